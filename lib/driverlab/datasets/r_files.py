@@ -1,0 +1,40 @@
+"""Reading R's file formats."""
+
+import contextlib
+import io
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyreadr
+
+
+def read_r_table(path: Path) -> pd.DataFrame:
+    """The one table in an .rda, .RData or .rds file."""
+    (table,) = pyreadr.read_r(path).values()
+    return table
+
+
+def read_maftools(path: Path, columns: list[str]) -> pd.DataFrame:
+    """All calls of a maftools object, silent ones too, with those of `columns` that it has."""
+    with contextlib.redirect_stdout(io.StringIO()):  # rds2py lists its optional packages on import
+        import rds2py
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Unsupported R object type")  # data.table's pointer to itself
+        slots = rds2py.parse_rds(str(path))["attributes"]
+    return pd.concat([_frame(slots[slot], columns) for slot in ("data", "maf.silent")], ignore_index=True)
+
+
+def _frame(table: dict[str, Any], columns: list[str]) -> pd.DataFrame:
+    vectors = zip(table["attributes"]["names"]["data"], table["data"], strict=True)
+    return pd.DataFrame({name: _values(vector) for name, vector in vectors if name in columns})
+
+
+def _values(vector: dict[str, Any]) -> Any:
+    levels = vector.get("attributes", {}).get("levels")
+    if levels is None:
+        return vector["data"]
+    codes = np.nan_to_num(np.asarray(vector["data"], float)).clip(0).astype(int)  # R's NA becomes code 0
+    return np.array([None, *levels["data"]], dtype=object)[codes]

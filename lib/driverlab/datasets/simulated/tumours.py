@@ -1,0 +1,53 @@
+"""Simulated exome studies and a simulated panel study."""
+
+import numpy as np
+import pandas as pd
+
+from driverlab.datasets.simulated import world
+from driverlab.datasets.simulated.genes import panel
+
+
+def tcga_calls(study: str) -> pd.DataFrame:
+    size = 300 if study == "BRCA" else 120
+    calls = world.calls(study, [f"SIM-{study}-{number:04}" for number in range(size)])
+    # Common germline variants that slipped through: they fall where the protein tolerates change.
+    site = (
+        world.snvs()
+        .query("conservation < 0.3 and consequence != 'nonsense'")
+        .sample(size // 2, random_state=world.generator(f"germline {study}"))
+    )
+    site = world.forward_strand(site)
+    germline = site.assign(
+        sample=calls["sample"].unique()[: len(site)],
+        variant_class=site.consequence.map(world.MAF_CLASSES),
+        protein_change="p." + site.protein_change,
+    )
+    calls = pd.concat(
+        [calls.assign(common=False), germline[calls.columns].assign(common=True)], ignore_index=True
+    )
+    common = calls.pop("common")
+    return calls.assign(
+        flags=np.where(common, "common_in_exac", ""), common=common, population_frequency=np.nan
+    )
+
+
+def msk_samples() -> pd.DataFrame:
+    rng, size = world.generator("msk samples"), 1500
+    study = rng.choice(["BRCA", "LUAD", "COADREAD", "PRAD", "GBM", "OTHER"], size)
+    table = pd.DataFrame(
+        {
+            "patient": [f"SIM-P{number % 1450:04}" for number in range(size)],
+            "panel": rng.choice(["msk/panel_341", "msk/panel_410"], size),
+            "is_primary": rng.random(size) < 0.6,
+            "oncotree_code": study,
+            "cancer_type": np.where(study == "OTHER", np.array(None), study),
+        }
+    )
+    return table.set_axis(pd.Index([f"SIM-S{number:04}" for number in range(size)], name="sample"))
+
+
+def msk_calls() -> pd.DataFrame:
+    samples = msk_samples()
+    calls = world.calls("msk", list(samples.index), per_tumour=12).query("variant_class != 'Silent'")
+    covered = pd.concat(panel(name).assign(panel=name) for name in samples.panel.unique())
+    return calls.join(samples.panel, on="sample").merge(covered).drop(columns="panel")

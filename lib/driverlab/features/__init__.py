@@ -1,0 +1,1 @@
+"""Features of sequence context, proteins, codons and genes."""

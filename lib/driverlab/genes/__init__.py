@@ -1,0 +1,1 @@
+"""Tests that tell driver genes from passenger genes."""

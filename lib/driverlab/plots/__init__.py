@@ -1,0 +1,1 @@
+"""Figures, one module per topic. Each function takes tables and returns a matplotlib Figure."""
