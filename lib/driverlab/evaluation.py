@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedGroupKFold
 from sklearn.utils import _safe_indexing as take_rows
 
+from driverlab.errors import InputError
 from driverlab.parallel import run_pieces
 
 Fold = tuple[np.ndarray, np.ndarray]
@@ -91,3 +92,138 @@ def within_gene_auc(labels: ArrayLike, scores: ArrayLike, genes: ArrayLike, at_l
     """The mean of `gene_aucs`, weighted by rows. Knowing the gene is worth exactly 0.5 here."""
     table = gene_aucs(labels, scores, genes, at_least)
     return float(np.average(table.auc, weights=table.rows)) if len(table) else np.nan
+
+
+def _binary(values: ArrayLike, name: str) -> np.ndarray:
+    array = np.asarray(values, dtype=float)
+    if not ((array == 0) | (array == 1)).all():
+        raise InputError(f"The {name} must all be 1 (driver) or 0 (passenger).")
+    return array
+
+
+def _metrics(tp: Any, called: Any, drivers: Any, rows: Any) -> dict[str, np.ndarray]:
+    """From counts of true positives, driver calls, drivers and rows, in arrays of any one shape."""
+    fp, fn = called - tp, drivers - tp
+    tn = rows - called - fn
+    with np.errstate(invalid="ignore"):
+        sensitivity, specificity, ppv, npv = tp / drivers, tn / (tn + fp), tp / called, tn / (tn + fn)
+        mcc = (tp * tn - fp * fn) / np.sqrt(called * drivers * (tn + fp) * (tn + fn))
+        return {
+            "accuracy": (tp + tn) / rows,
+            "sensitivity": sensitivity,
+            "specificity": specificity,
+            "ppv": ppv,
+            "npv": npv,
+            "composite": sensitivity + specificity + ppv + npv,
+            "mcc": np.nan_to_num(mcc),
+            "f1": 2 * tp / (called + drivers),
+            "balanced_accuracy": (sensitivity + specificity) / 2,
+        }
+
+
+def call_metrics(labels: ArrayLike, calls: ArrayLike) -> pd.DataFrame | pd.Series:
+    """The metrics of hard calls: a Series for one vector of calls, or a row for each column of a table.
+
+    They are accuracy, sensitivity, specificity, ppv, npv, composite (the sum of those four), mcc, f1 and
+    balanced_accuracy. A rate of no cases is NaN; an undefined MCC is 0, as in scikit-learn.
+    """
+    y, table = _binary(labels, "labels"), pd.DataFrame(calls)
+    called = _binary(table, "calls")
+    found = pd.DataFrame(_metrics(y @ called, called.sum(axis=0), y.sum(), len(y)), table.columns)
+    return found.iloc[0].rename(None) if np.ndim(calls) == 1 else found
+
+
+def threshold_sweep(labels: ArrayLike, scores: ArrayLike, thresholds: ArrayLike) -> pd.DataFrame:
+    """By threshold, the `call_metrics` of calling every score above it a driver."""
+    y, score, cuts = _binary(labels, "labels"), np.asarray(scores), np.asarray(thresholds)
+    tp, called = (len(s) - np.searchsorted(np.sort(s), cuts, "right") * 1.0 for s in (score[y == 1], score))
+    return pd.DataFrame(_metrics(tp, called, y.sum(), len(y)), pd.Index(cuts, name="threshold"))
+
+
+def best_threshold(labels: ArrayLike, scores: ArrayLike, metric: str = "balanced_accuracy") -> float:
+    """The cut, midway between two scores, at which `score > cut` is best.
+
+    For a fair threshold, pass held-out scores of the training rows, never those of the test rows.
+    """
+    levels = np.unique(scores)
+    cuts = np.append((levels[:-1] + levels[1:]) / 2, levels[-1])
+    return float(threshold_sweep(labels, scores, cuts)[metric].idxmax())
+
+
+def bootstrap_weights(rows: int, draws: int = 1000, random_state: int = 0) -> np.ndarray:
+    """How often each row is taken in each resample with replacement, as draws by rows."""
+    taken = np.random.default_rng(random_state).integers(rows, size=(draws, rows))
+    taken += rows * np.arange(draws)[:, None]
+    return np.bincount(taken.ravel(), minlength=draws * rows).reshape(draws, rows).astype(float)
+
+
+def call_intervals(
+    labels: ArrayLike, calls: pd.DataFrame, draws: int = 1000, random_state: int = 0
+) -> pd.DataFrame:
+    """By (tool, metric), for each column of `calls`: value, and the 95% bootstrap interval low and high."""
+    values = call_metrics(labels, calls).rename_axis(index="tool", columns="metric").stack(future_stack=True)
+    y, called = np.asarray(labels, dtype=float)[:, None], calls.to_numpy(float)
+    weights = bootstrap_weights(len(y), draws, random_state)
+    drawn = _metrics(weights @ (called * y), weights @ called, weights @ y, len(y))
+    return _with_interval(values, np.stack(list(drawn.values()), axis=2).reshape(draws, -1), "value")
+
+
+def _with_interval(values: pd.Series, drawn: np.ndarray, name: str) -> pd.DataFrame:
+    low, high = pd.DataFrame(drawn).quantile([0.025, 0.975]).to_numpy()  # skips undefined draws
+    return values.to_frame(name).assign(low=low, high=high)
+
+
+def _weighted_auc(weights: np.ndarray, y: np.ndarray, score: np.ndarray) -> np.ndarray:
+    passengers = np.flatnonzero(y == 0)[np.argsort(score[y == 0])]
+    below = np.pad(weights[:, passengers].cumsum(axis=1), ((0, 0), (1, 0)))
+    rank = partial(np.searchsorted, score[passengers], score[y == 1])
+    beaten = (below[:, rank(side="left")] + below[:, rank(side="right")]) / 2
+    drivers = weights[:, y == 1]
+    with np.errstate(invalid="ignore"):
+        return (drivers * beaten).sum(axis=1) / (drivers.sum(axis=1) * below[:, -1])
+
+
+def auc_draws(
+    labels: ArrayLike,
+    scores: pd.DataFrame,
+    genes: ArrayLike | None = None,
+    draws: int = 1000,
+    random_state: int = 0,
+) -> pd.DataFrame:
+    """The AUC of each column of `scores` in each bootstrap draw; with `genes`, the `within_gene_auc`.
+
+    All columns share the draws, so the difference of two columns gives a paired interval.
+    """
+    y, values = _binary(labels, "labels"), scores.to_numpy(float)
+    if np.isnan(values).any():
+        raise InputError("Some scores are missing. Keep only the rows that every model scored.")
+    weights = bootstrap_weights(len(y), draws, random_state)
+    strata = [np.full(len(y), True)]
+    if genes is not None:
+        strata = [np.asarray(genes) == gene for gene in gene_aucs(y, y, genes).index]
+    total, counted = np.zeros((2, draws, values.shape[1]))
+    for rows in strata:
+        taken = weights[:, rows]
+        aucs = np.column_stack([_weighted_auc(taken, y[rows], score) for score in values[rows].T])
+        total += rows.sum() * np.nan_to_num(aucs)
+        counted += rows.sum() * ~np.isnan(aucs)  # a draw may miss one of a gene's classes
+    return pd.DataFrame(total, columns=scores.columns) / counted
+
+
+def auc_intervals(
+    labels: ArrayLike,
+    scores: pd.DataFrame,
+    genes: ArrayLike | None = None,
+    draws: int = 1000,
+    random_state: int = 0,
+) -> pd.DataFrame:
+    """By column of `scores`: auc (within genes, if given), and the 95% bootstrap interval low and high."""
+    drawn = auc_draws(labels, scores, genes, draws, random_state)
+    measure = partial(auc, labels) if genes is None else partial(within_gene_auc, labels, genes=genes)
+    return _with_interval(scores.apply(measure), drawn.to_numpy(), "auc")
+
+
+def split_aucs(held_out: dict[tuple[str, str], pd.DataFrame]) -> pd.DataFrame:
+    """From {(split scheme, model): table of `held_out_scores`} to the columns split, model, fold, auc."""
+    aucs = {key: fold_aucs(table) for key, table in held_out.items()}
+    return pd.concat(aucs, names=["split", "model", "fold"]).reset_index()

@@ -1,0 +1,77 @@
+"""Figures of classifiers' scores that several notebooks share."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+from sklearn.metrics import roc_curve
+
+from driverlab.evaluation import fold_aucs
+from driverlab.plots.theme import MUTED, OURS, PALETTE, mark_published
+
+GENE_ONLY = "gene only"
+
+
+def _colours(models: list[str]) -> dict[str, object]:
+    bright = [colour for colour in PALETTE if colour != MUTED]
+    others = [model for model in models if model != GENE_ONLY]
+    return {model: bright[i % len(bright)] for i, model in enumerate(others)} | {GENE_ONLY: MUTED}
+
+
+def _mean_curve(held_out: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    grid = np.linspace(0, 1, 401)
+    curves = [
+        np.interp(grid, *roc_curve(rows.label, rows.score)[:2])
+        for _, rows in held_out.groupby("fold")
+        if rows.label.nunique() == 2
+    ]
+    return np.append(0, grid), np.append(0, np.mean(curves, axis=0))
+
+
+def roc_curves(
+    held_out: dict[str, pd.DataFrame], published: dict[str, float] | None = None, title: str = ""
+) -> Figure:
+    """Each model's ROC curve, averaged over folds. A table has label, score and, if it has folds, fold."""
+    figure, ax = plt.subplots(figsize=(5.2, 4.6))
+    colours = _colours(list(held_out))
+    for model, table in held_out.items():
+        table = table if "fold" in table else table.assign(fold=0)
+        paper = f" (paper {published[model]:g})" if published and model in published else ""
+        label = f"{model}: {fold_aucs(table).mean():.2f}{paper}"
+        ax.plot(*_mean_curve(table), color=colours[model], label=label)
+    ax.plot([0, 1], [0, 1], color=MUTED, linestyle=":", linewidth=1)
+    ax.set(xlabel="False positive rate", ylabel="True positive rate", title=title)
+    ax.legend(title="AUC", loc="lower right")
+    return figure
+
+
+def auc_by_split(aucs: pd.DataFrame, published: float | None = None, title: str = "") -> Figure:
+    """From `split_aucs`: a dot for each fold and a bar at the median. The model `GENE_ONLY` is grey.
+
+    `published` is the paper's AUC, drawn at the first split scheme.
+    """
+    figure, ax = plt.subplots(figsize=(7.5, 4))
+    layout = {"x": "split", "y": "auc", "hue": "model", "palette": _colours(list(aucs.model.unique()))}
+    sns.barplot(aucs, **layout, estimator="median", errorbar=None, alpha=0.45, ax=ax)
+    sns.stripplot(aucs, **layout, dodge=True, jitter=False, size=3.5, legend=False, ax=ax)
+    ax.axhline(0.5, color="black", linestyle=":", linewidth=1, label="chance")
+    if published is not None:
+        mark_published(ax, 0, published)
+    ax.set(xlabel="", ylabel="AUC (bar: median)", ylim=(min(0.4, aucs.auc.min() - 0.03), 1.01), title=title)
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    return figure
+
+
+def intervals(table: pd.DataFrame, label: str = "AUC", published: dict[str, float] | None = None) -> Figure:
+    """A dot and a bar for each row of `auc_intervals`, or of one metric of `call_intervals`."""
+    figure, ax = plt.subplots(figsize=(6.5, 1.2 + 0.28 * len(table)))
+    rows = pd.Series(range(len(table)), table.index)
+    ax.hlines(rows, table.low, table.high, color=OURS)
+    ax.plot(table.iloc[:, 0], rows, "o", color=OURS, label="measured")
+    if published:
+        mark_published(ax, list(published.values()), rows[list(published)])
+        ax.legend()
+    ax.set_yticks(rows, table.index)
+    ax.set(xlabel=f"{label}, with its 95% interval", ylim=(len(table) - 0.5, -0.5))
+    return figure
