@@ -1,0 +1,43 @@
+"""Simulated follow-up. TP53 shortens life in TCGA's BRCA, and R248Q in young METABRIC patients."""
+
+import numpy as np
+import pandas as pd
+
+from driverlab.datasets.follow_up import stack_endpoints
+from driverlab.datasets.simulated import metabric, world
+from driverlab.datasets.simulated.tumours import tcga_calls
+from driverlab.datasets.tumours import MC3_COHORTS
+
+
+def _patients(names: list[str], rng: np.random.Generator) -> pd.DataFrame:
+    return pd.DataFrame({"age": rng.normal(54, 13, len(names)).clip(22, 95).round()}, names)
+
+
+def _follow(patients: pd.DataFrame, hazard_ratio: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
+    relapse = pd.Series(rng.exponential(200 / hazard_ratio), patients.index)
+    death = relapse * rng.uniform(1, 1.5, len(patients))
+    other_death, last_seen = rng.exponential(500, len(patients)), rng.uniform(20, 300, len(patients))
+    censored = np.minimum(other_death, last_seen)
+    months, is_other = death.clip(upper=censored), other_death < death.clip(upper=last_seen)
+    outcomes = {
+        "overall": (months, months < last_seen),
+        "disease-specific": (months, death < censored),
+        "relapse-free": (relapse.clip(upper=censored), relapse < censored),
+    }
+    return stack_endpoints(patients.assign(other_death=is_other), outcomes)
+
+
+def tcga_follow_up() -> pd.DataFrame:
+    rng = world.generator("tcga follow-up")
+    names = [f"SIM-{study}-{number:04}" for study in [*MC3_COHORTS, "LUAD"] for number in range(300)]
+    patients = _patients(names, rng)
+    patients.insert(0, "cancer_type", patients.index.str.split("-").str[1])
+    carriers = tcga_calls("BRCA").query("gene == 'TP53' and variant_class != 'Silent'")["sample"]
+    return _follow(patients, np.where(patients.index.isin(carriers), 3, 1), rng).drop(columns="other_death")
+
+
+def metabric_follow_up() -> pd.DataFrame:
+    rng = world.generator("metabric follow-up")
+    patients = _patients(metabric.PATIENTS, rng)
+    at_risk = patients.index.isin(metabric.r248q_carriers()) & (patients.age < 45)
+    return _follow(patients, np.where(at_risk, 6, 1), rng)

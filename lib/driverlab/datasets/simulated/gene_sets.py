@@ -1,0 +1,15 @@
+"""Simulated gene sets: random ones, and one per library that gathers planted drivers."""
+
+import pandas as pd
+
+from driverlab.datasets.gene_sets import LIBRARIES
+from driverlab.datasets.simulated import world
+
+
+def gene_sets() -> pd.DataFrame:
+    rng, rows = world.generator("gene sets"), []
+    for library in LIBRARIES:
+        sets = {f"Random set {n}": rng.choice(world.genes().index, 8 + n, replace=False) for n in range(20)}
+        sets["Planted drivers"] = rng.choice(world.ONCOGENES + world.SUPPRESSORS, 12, replace=False)
+        rows += [(library, term, str(gene)) for term, genes in sets.items() for gene in genes]
+    return pd.DataFrame(rows, columns=["library", "term", "gene"], dtype="category")
