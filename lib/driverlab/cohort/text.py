@@ -1,0 +1,89 @@
+"""Columns of a user's text: comparing names, and reading numbers as people and spreadsheets write them."""
+
+import re
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+
+from driverlab.errors import InputError
+
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)  # ten times faster than columns of Python strings
+CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
+_BLANK = re.compile(
+    r"|[-.?–—]+|'--|n\.?/?a\.?|nan|null|none|nd|missing|_*unknown_*|not (available|applicable|reported)"
+    r"|\[.*\]|#(n/a|null!|value!|div/0!)|<na>",
+    re.IGNORECASE,
+)
+_POINT = r"[-+]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?([eE][-+]?\d+)?"
+_COMMA = r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d*)?([eE][-+]?\d+)?"
+
+
+def plain_name(name: object) -> str:
+    """A heading without case, spaces or punctuation: `Start_Position` and `start position` are one name."""
+    return re.sub(r"[\W_]", "", str(name).lower())
+
+
+def is_blank(value: str) -> bool:
+    """Whether a cell is one of the ways to write "no value". Never ask this of a sample's name."""
+    return _BLANK.fullmatch(value) is not None
+
+
+def by_value(column: pd.Series, function: Callable[[str], object], dtype: object = TEXT) -> pd.Series:
+    """Like `Series.map`, calling the function once for each distinct value."""
+    codes, values = pd.factorize(column)
+    results = pd.Series([function(value) for value in values.tolist()], dtype=dtype)
+    return results.take(codes).set_axis(column.index)
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """A column of any type as stripped text, with "" for what is missing, and 17.0 as `17`."""
+    codes, values = pd.factorize(column)
+    if pd.api.types.infer_dtype(values) != "string":
+        values = [cell_text(value) for value in values.tolist()]
+    text = pd.concat([pd.Series(values, dtype=TEXT).str.strip(), pd.Series([""], dtype=TEXT)])
+    return text.take(codes).set_axis(column.index)  # a missing value has the code -1
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value).strip()
+
+
+def to_numbers(column: pd.Series) -> pd.Series:
+    """Floats, with NaN for blanks such as `NA`. The whole column decides between 1,234.5 and 1.234,5."""
+    text = (
+        column.astype(TEXT).str.replace("\u2212", "-").str.replace("[ '\u00a0\u202f\u2019]", "", regex=True)
+    )
+    has_digit = text.str.contains(r"\d")
+    point, comma = (has_digit & text.str.fullmatch(pattern) for pattern in (_POINT, _COMMA))
+    odd = column[~(point | comma)]
+    _refuse(odd[~by_value(odd, is_blank, bool)], "is not a number")
+    only_comma = comma & ~point
+    if only_comma.any():
+        _refuse(
+            column[point & ~comma], f"has a decimal point, but {column[only_comma].iloc[0]!r} has a comma"
+        )
+        text = text.str.replace(".", "").str.replace(",", ".")
+    elif comma[point].all():
+        _refuse(column[point & text.str.contains(",")], "could have a decimal or a thousands comma")
+    return text.str.replace(",", "").where(point | comma).astype(float)
+
+
+def _refuse(cells: pd.Series, fault: str) -> None:
+    if len(cells):
+        raise InputError(f"Column {cells.name!r}, row {cells.index[0]}: {cells.iloc[0]!r} {fault}.")
+
+
+def some(values: Iterable[object], most: int = 5) -> str:
+    """The first few of a list, for a message."""
+    names = [str(value) for value in values]
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def chromosome_name(name: str) -> str:
+    """`17` for `chr17` or `NC_000017.11`, `X` for 23, and "" for any other sequence than 1 to 22, X and Y."""
+    short = re.sub(r"^(CHR(OM(OSOME)?)?|NC)?[ _]?0*|[.,]\d+$", "", name.upper())
+    short = {"23": "X", "24": "Y"}.get(short, short)
+    return short if short in CHROMOSOMES else ""
