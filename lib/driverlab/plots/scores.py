@@ -47,13 +47,14 @@ def roc_curves(
 
 
 def auc_by_split(aucs: pd.DataFrame, published: float | None = None, title: str = "") -> Figure:
-    """From `split_aucs`: a dot for each fold and a bar at the median. The model `GENE_ONLY` is grey.
+    """From `split_aucs`: a dot for each fold and a bar from chance to the median.
 
-    `published` is the paper's AUC, drawn at the first split scheme.
+    The model `GENE_ONLY` is grey. `published` is the paper's AUC, drawn at the first split scheme.
     """
     figure, ax = plt.subplots(figsize=(7.5, 4))
     layout = {"x": "split", "y": "auc", "hue": "model", "palette": _colours(list(aucs.model.unique()))}
-    sns.barplot(aucs, **layout, estimator="median", errorbar=None, alpha=0.45, ax=ax)
+    above_chance = aucs.assign(auc=aucs.auc - 0.5)
+    sns.barplot(above_chance, **layout, bottom=0.5, estimator="median", errorbar=None, alpha=0.45, ax=ax)
     sns.stripplot(aucs, **layout, dodge=True, jitter=False, size=3.5, legend=False, ax=ax)
     ax.axhline(0.5, color="black", linestyle=":", linewidth=1, label="chance")
     if published is not None:

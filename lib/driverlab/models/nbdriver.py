@@ -1,0 +1,61 @@
+"""The models of Banerjee et al. (2021). Each takes a table with the columns of `datasets.nbdriver.brown`."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from imblearn.under_sampling import RepeatedEditedNearestNeighbours
+from sklearn.base import BaseEstimator, clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import ExtraTreesClassifier, VotingClassifier
+from sklearn.feature_selection import SelectFromModel
+from sklearn.impute import KNNImputer
+from sklearn.model_selection import StratifiedKFold
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
+
+from driverlab.features.context import ContextEncoder, Encoding
+from driverlab.models.kde import BANDWIDTHS, KDEClassifier
+from driverlab.models.nbdriver_forests import PAPER_GRID, ForestGrid, TunedForest
+from driverlab.parallel import run_pieces
+
+BEST_ENCODING = Encoding(10, "TF-IDF 4")
+CLASSIFIERS = ["Random Forest", "Extra Trees", "KDE"]
+
+
+class Effort(NamedTuple):
+    """The size of the forests: the one that ranks the features, and the classifiers' grid."""
+
+    ranking_trees: int = 250
+    grid: ForestGrid = PAPER_GRID
+
+
+def inner_folds(random_state: int) -> StratifiedKFold:
+    """Shuffled, because the training file is ordered by source and gene."""
+    return StratifiedKFold(3, shuffle=True, random_state=random_state)
+
+
+def _top_30_percent(X: np.ndarray) -> int:
+    return int(0.3 * X.shape[1])
+
+
+def selected_context(encoding: Encoding, ranking_trees: int, random_state: int) -> Pipeline:
+    """The encoding, then the 30% of its features that Extra Trees finds most important."""
+    ranker = ExtraTreesClassifier(ranking_trees, random_state=random_state)
+    selector = SelectFromModel(ranker, threshold=-np.inf, max_features=_top_30_percent)
+    return make_pipeline(ContextEncoder(*encoding), selector)
+
+
+def tuned_classifiers(grid: ForestGrid, random_state: int) -> dict[str, BaseEstimator]:
+    """The three classifiers of Figure 5. Each tunes itself on the rows that it is fitted to."""
+    cv = inner_folds(random_state)
+    forests = [TunedForest(extra, grid, cv, random_state) for extra in (False, True)]
+    return dict(zip(CLASSIFIERS, [*forests, KDEClassifier(BANDWIDTHS, cv)], strict=True))
+
+
+def neighbourhood_model(ranking_trees: int = 50, random_state: int = 0) -> Pipeline:
+    """The paper's best model in cross-validation: TF-IDF 4-mers of window 10, selection, and a tuned KDE."""
+    kde = KDEClassifier(BANDWIDTHS, inner_folds(random_state))
+    return make_pipeline(selected_context(BEST_ENCODING, ranking_trees, random_state), kde)
