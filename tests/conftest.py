@@ -1,30 +1,103 @@
 """Tests run on the simulated world, unless marked `real`. None reaches beyond this machine."""
 
 import os
+import re
+import shutil
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
+import nbformat
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from driverlab.datasets.fetch import manifest
 from driverlab.paths import cache_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
-os.environ.setdefault("DRIVERLAB_JOBS", "1")
+# The tests themselves run side by side, so each keeps to one core.
+for variable in "DRIVERLAB_JOBS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS":
+    os.environ.setdefault(variable, "1")
 
 
-def real_data_is_here():
+@pytest.fixture(scope="session")
+def missing():
+    """Call it with a reason: a skip on a laptop, and a failure in CI, where everything must run."""
+    return pytest.fail if os.environ.get("DRIVERLAB_TEST_EVERYTHING") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def has_real_data():
     fetched = all((cache_folder() / "files" / path).exists() for path in manifest().path)
     return fetched or bool(os.environ.get("DRIVERLAB_MIRROR"))
 
 
 @pytest.fixture(autouse=True)
-def data_source(request, monkeypatch, tmp_path):
+def data_source(request, monkeypatch, tmp_path, missing, has_real_data):
     is_real = request.node.get_closest_marker("real") is not None
-    if is_real and not real_data_is_here():
-        if os.environ.get("DRIVERLAB_REQUIRE_REAL"):
-            pytest.fail("The real data is required here, and absent.")
-        pytest.skip("needs the real data: run `driverlab fetch`, or set DRIVERLAB_MIRROR")
+    if is_real and not has_real_data:
+        missing("needs the real data: run `./run_all.sh fetch`, or set DRIVERLAB_MIRROR")
     monkeypatch.setenv("DRIVERLAB_DATA", "real" if is_real else "simulated")
     if not is_real:
         monkeypatch.setenv("DRIVERLAB_MIRROR", str(tmp_path / "no mirror"))
+
+
+@pytest.fixture
+def write_notebook(tmp_path, monkeypatch):
+    """Makes the runner see only the notebooks that the test writes."""
+    folder = tmp_path / "project" / "notebooks"
+    folder.mkdir(parents=True)
+    monkeypatch.setattr("driverlab.run.notebooks.NOTEBOOKS", folder)
+
+    def write(name, *sources, parameters="", needs=()):
+        declared = f'profile: str = "default"\ndata: str = "real"\nseed: int = 0\n{parameters}'
+        cells = [
+            nbformat.v4.new_markdown_cell(f"# {name}\n\n## Results"),
+            nbformat.v4.new_code_cell(declared, metadata={"tags": ["parameters"]}),
+            *map(nbformat.v4.new_code_cell, sources),
+        ]
+        metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+        notebook = nbformat.v4.new_notebook(cells=cells, metadata=metadata | {"driverlab": {"needs": needs}})
+        nbformat.write(notebook, folder / f"{name}.ipynb")
+        return folder / f"{name}.ipynb"
+
+    return write
+
+
+@pytest.fixture
+def check_pages(missing):
+    """Opens every page of a report in Chromium, at desktop and phone widths, and fails on any fault."""
+
+    def check(folder):
+        program = next(
+            filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+        )
+        if not program:
+            missing("the browser check needs Chromium on the PATH")
+        with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+            assert page_faults(browser.new_page(offline=True), folder) == []
+
+    return check
+
+
+def page_faults(tab, folder):
+    faults, anchors, links = [], set(), set()
+    tab.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
+    tab.on("console", lambda message: faults.append(message.text))  # where blocked requests show
+    for path in folder.rglob("*.html"):
+        tab.goto(path.as_uri())
+        tab.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        anchors |= set(tab.evaluate("[...document.querySelectorAll('[id]')].map(e => `${location}#${e.id}`)"))
+        links |= set(tab.evaluate("[...document.links].map(link => link.href)"))
+        faults += tab.evaluate("[...document.images].filter(i => !i.naturalWidth).map(i => `image ${i.alt}`)")
+        prose = tab.evaluate("[...document.querySelectorAll('p, math')].map(e => e.textContent).join(' ')")
+        faults += [f"{path.name}: raw formula {tex}" for tex in re.findall(r"\$\$|\\[a-z]{2,}", prose)]
+        for width in 1280, 375:
+            tab.set_viewport_size({"width": width, "height": 800})
+            if tab.evaluate("document.documentElement.scrollWidth") > width:
+                faults.append(f"{path.name} is wider than {width} pixels")
+    for link in (link for link in links if link.startswith("file:")):
+        if not os.path.exists(url2pathname(urlsplit(link).path)) or ("#" in link and link not in anchors):
+            faults.append(f"broken link {link}")
+    return faults

@@ -12,6 +12,12 @@ from driverlab.paths import DATA
 
 LEDGER_COLUMNS = ["id", "paper", "source", "quantity", "published", "measured", "data", "verdict", "note"]
 VERDICTS = ["reproduced", "consistent", "differs", "not testable"]
+PAPERS = {
+    "nbdriver": "NBDriver (Banerjee et al. 2021)",
+    "drive": "DRIVE (Akbar et al.)",
+    "somatic_svm": "Somatic SVM (Feizi et al. 2022)",
+    "youn_simon": "Driver-gene test (Youn and Simon 2011)",
+}
 UNEXPLAINED = "No cause is on record."
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 
@@ -68,6 +74,12 @@ def judge(
         note = f"{note} Rule for stand-in data: {rule}{margin}."
     values = [claim, row.paper, row.source, row.quantity, row.published, _text(measured), data, verdict]
     return dict(zip(LEDGER_COLUMNS, [*values, " ".join(note.split())], strict=True))
+
+
+def scoreboard(ledger: pd.DataFrame) -> pd.DataFrame:
+    """By paper, the number of claims with each verdict."""
+    papers = [paper for paper in PAPERS if paper in set(ledger.paper)]
+    return pd.crosstab(ledger.paper, ledger.verdict).reindex(index=papers, columns=VERDICTS, fill_value=0)
 
 
 def _text(measured: float | str | None) -> str:

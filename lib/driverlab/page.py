@@ -2,8 +2,6 @@
 
 import json
 import os
-import platform
-from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,24 +14,18 @@ from matplotlib.figure import Figure
 from driverlab import claims
 from driverlab.datasets.cache import is_simulated, use_data
 from driverlab.errors import InputError
+from driverlab.parallel import keep_pieces
+from driverlab.paths import versions
 from driverlab.plots.theme import use_theme
 
 T = TypeVar("T")
 PROFILES = ("quick", "default", "full")
-PACKAGES = [
-    "driverlab",
-    "numpy",
-    "pandas",
-    "scipy",
-    "scikit-learn",
-    "imbalanced-learn",
-    "lifelines",
-    "gseapy",
-]
 
 
-def versions() -> dict[str, str]:
-    return {"Python": platform.python_version()} | {name: version(name) for name in PACKAGES}
+def _current_cell() -> int | None:
+    """The running cell's execution count, by which the report links a result to its section."""
+    shell = get_ipython()
+    return shell.displayhook.prompt_count if shell else None
 
 
 class Page:
@@ -48,6 +40,8 @@ class Page:
         self.number, self.profile = number, profile
         self.out = Path(os.environ.get("DRIVERLAB_OUT", "results/simulated" if is_simulated() else "results"))
         self._claims: dict[str, dict[str, object]] = {}
+        self._findings: dict[str, int | None] = {}
+        keep_pieces(profile == "full")
         if is_simulated():
             self.say(
                 "> **SIMULATED.** This page ran on invented data. It says nothing about any paper or tumour."
@@ -86,8 +80,14 @@ class Page:
         """Record that a claim cannot be tested, and name the missing input."""
         self._record(claims.judge(claim, None, "none", missing))
 
+    def finding(self, markdown: str) -> None:
+        """Show one of the few results that matter most. The report's front page repeats it."""
+        self.say(f"> {markdown}")
+        self._findings[markdown] = _current_cell()
+        self._path("findings", f"{self.number}.json").write_text(json.dumps(self._findings))
+
     def verdicts(self) -> None:
-        """Save the recorded claims. Show the count of each verdict, and the claims that did not hold."""
+        """Save the recorded claims. Show the count of each verdict, with the claims folded below."""
         self._path("claims", f"{self.number}.json").write_text(json.dumps(list(self._claims.values())))
         if is_simulated():
             return self.say("Simulated data gets no verdicts.")
@@ -107,9 +107,7 @@ class Page:
     def _record(self, row: dict[str, str]) -> None:
         if is_simulated():
             row |= {"data": "SIMULATED", "verdict": "", "note": ""}
-        shell = get_ipython()
-        # The report links each claim to the section of the cell that made it.
-        self._claims[row["id"]] = {**row, "cell": shell.displayhook.prompt_count if shell else None}
+        self._claims[row["id"]] = {**row, "cell": _current_cell()}
 
     def _path(self, folder: str, name: str) -> Path:
         (self.out / folder).mkdir(parents=True, exist_ok=True)

@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import platform
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import pooch
@@ -29,6 +31,12 @@ def library_digest() -> str:
     for path in [DATA / "manifest.tsv", *sorted(LIBRARY.rglob("*.py"))]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
+
+
+def versions() -> dict[str, str]:
+    """The versions of Python and of the packages that results depend on."""
+    packages = "driverlab numpy pandas scipy scikit-learn imbalanced-learn statsmodels lifelines gseapy"
+    return {"Python": platform.python_version()} | {name: version(name) for name in packages.split()}
 
 
 @contextmanager

@@ -3,12 +3,14 @@
 import csv
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
 import pandas as pd
 import pooch
+from tqdm import tqdm
 
 from driverlab.errors import ChecksumError, DataUnavailable, InputError
 from driverlab.paths import DATA, cache_folder
@@ -58,3 +60,22 @@ def fetch(name: str, folder: Path | None = None) -> Path:
 
 def _copy(source: str, target: str, _: object) -> None:
     shutil.copyfile(Path(source).expanduser(), target)
+
+
+def fetch_all(names: list[str], folder: Path | None = None) -> None:
+    """Fetch several files at a time, with a progress bar. Stops at the first that fails."""
+    sizes = manifest().bytes
+    bar = tqdm(total=sizes[names].sum(), desc="data", unit="B", unit_scale=True, leave=False, delay=1)
+    with bar, ThreadPoolExecutor(8) as pool:
+        pending = {pool.submit(fetch, name, folder): name for name in names}
+        try:
+            for finished in as_completed(pending):
+                if finished.exception():
+                    break
+                bar.update(sizes[pending[finished]])
+        finally:
+            pool.shutdown(cancel_futures=True)
+    errors = [error for job in pending if not job.cancelled() and (error := job.exception())]
+    if errors:
+        # A wrong file must never pass for a missing one, which would allow the simulated fallback.
+        raise min(errors, key=lambda error: isinstance(error, DataUnavailable))

@@ -75,5 +75,9 @@ def intogen() -> pd.DataFrame:
 @cached_table
 def panel(name: str) -> pd.DataFrame:
     """The genes of a cBioPortal panel file: `msk/panel_341`, `msk/panel_410` or `ding/panel`."""
-    symbols = fetch(name).read_text().split("gene_list:")[1].split()
-    return resolve_listed(pd.Series(symbols)).drop_duplicates(ignore_index=True).to_frame()
+    fields = dict(line.split(":", 1) for line in fetch(name).read_text().splitlines() if line)
+    symbols = pd.Series(fields["gene_list"].split())
+    if name.startswith("msk/"):
+        # These files give MLL2 its other meaning. The study's MLL2 calls are all on chromosome 12.
+        symbols = symbols.replace("KMT2B", "KMT2D")
+    return resolve_listed(symbols).drop_duplicates(ignore_index=True).to_frame()

@@ -1,0 +1,30 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+          cache-dependency-path: requirements.lock
+      - uses: actions/cache@v4
+        with:
+          path: ~/driverlab-mirror
+          key: data-${{ hashFiles('data/manifest.tsv') }}
+          restore-keys: data-
+      - name: Download what the cache lacks
+        run: ./run_all.sh fetch --mirror "$HOME/driverlab-mirror"
+      - name: Check and test
+        run: DRIVERLAB_MIRROR="$HOME/driverlab-mirror" .ci/run

@@ -1,0 +1,34 @@
+# From the top of a checkout: micromamba create -f environment.yml (or conda, or mamba). Binder reads it too.
+name: driverlab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - beautifulsoup4
+  - biopython
+  - imbalanced-learn>=0.14
+  - ipykernel
+  - jinja2
+  - joblib>=1.5
+  - jupyterlab
+  - lifelines>=0.30.3
+  - matplotlib-base
+  - nbconvert-core
+  - numba
+  - numpy>=2
+  - openpyxl
+  - pandas>=2.2,<3
+  - papermill
+  - pooch
+  - pyarrow
+  - scikit-learn>=1.8
+  - scipy
+  - seaborn
+  - statsmodels
+  - tqdm
+  - pip
+  - pip:
+      - gseapy
+      # The project itself, and the few other packages of pyproject.toml that come from PyPI.
+      - -e .[test]

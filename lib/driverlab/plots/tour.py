@@ -1,0 +1,49 @@
+"""The figures of the opening tour."""
+
+import matplotlib.pyplot as plt
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from driverlab.plots.theme import CLASS_COLOURS, MUTED, OURS
+
+
+def cohort_overview(burden: pd.Series, consequences: pd.Series) -> Figure:
+    figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.2))
+    sns.histplot(burden[burden > 0].to_numpy(), log_scale=True, bins=30, color=OURS, ax=left)
+    left.set(xlabel="Mutations in a tumour", ylabel="Tumours")
+    counts = consequences.value_counts(ascending=True)
+    right.barh(counts.index.astype(str), counts, color=OURS)
+    right.set(xlabel="Mutations in the cohort")
+    return figure
+
+
+def count_against_length(genes: pd.DataFrame) -> Figure:
+    """`genes` is indexed by gene, with length, observed, expected and known_driver."""
+    figure, ax = plt.subplots(figsize=(7.5, 4.5))
+    mutated = genes[genes.observed > 0].sort_values("length")
+    for known, colour, label in (False, MUTED, "other gene"), (True, CLASS_COLOURS["driver"], "known driver"):
+        rows = mutated[mutated.known_driver == known]
+        ax.scatter(
+            rows.length, rows.observed, s=20 if known else 6, color=colour, label=label, rasterized=True
+        )
+    ax.plot(mutated.length, mutated.expected, color="black", label="background")
+    for gene, row in mutated.nlargest(7, "observed").iterrows():
+        ax.annotate(gene, (row.length, row.observed), xytext=(4, 2), textcoords="offset points")
+    ax.set(xscale="log", yscale="log", xlabel="Coding length (bases)", ylabel="Protein-changing mutations")
+    ax.set_ylim(bottom=0.8)
+    ax.legend(loc="upper left")
+    return figure
+
+
+def labels_by_gene(genes: pd.DataFrame) -> Figure:
+    """`genes` is indexed by gene, with its number of mutations and of drivers."""
+    figure, ax = plt.subplots(figsize=(7, 3.8))
+    share = 100 * genes.drivers / genes.mutations
+    names = [f"{gene} ({count:,})" for gene, count in genes.mutations.items()]
+    ax.barh(names, share, color=CLASS_COLOURS["driver"], label="driver")
+    ax.barh(names, 100 - share, left=share, color=CLASS_COLOURS["passenger"], label="passenger")
+    ax.set(xlabel="Share of the gene's labelled mutations (%)", ylabel="Gene (mutations)", xlim=(0, 100))
+    ax.invert_yaxis()
+    figure.legend(loc="outside upper right", ncols=2)
+    return figure

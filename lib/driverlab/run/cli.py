@@ -1,0 +1,75 @@
+"""The `driverlab` command. It imports the rest only once the arguments are parsed, so help is instant."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from driverlab.errors import ChecksumError, DataUnavailable, InputError
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="driverlab", description="Four papers on cancer drivers, reproduced and put to a fair test."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    run = commands.add_parser("run", help="run the notebooks and write a report", allow_abbrev=False)
+    run.add_argument("notebooks", nargs="*", metavar="NN", help="such as 01 04 (default: all)")
+    run.add_argument(
+        "--profile", choices=["quick", "default", "full"], default="default", help="repeats and grid sizes"
+    )
+    run.add_argument(
+        "--data", choices=["real", "simulated"], help="default: real, or simulated if that cannot be had"
+    )
+    run.add_argument(
+        "--publish", action="store_true", help="refresh the committed notebooks, figures and ledger"
+    )
+    run.add_argument("--check", action="store_true", help="fail if a claim moved from the committed ledger")
+
+    cohort = commands.add_parser("cohort", help="write a report on your own tumours", allow_abbrev=False)
+    cohort.add_argument("mutations", metavar="FILE", help="a MAF, VCF or table, or a folder of them")
+    cohort.add_argument("--clinical", metavar="FILE", help="a table of survival times")
+    cohort.add_argument("--samples", metavar="FILE", help="every sequenced tumour, mutated or not")
+    cohort.add_argument("--genes", metavar="FILE", help="the genes of your panel")
+    cohort.add_argument("--genome", metavar="FASTA", help="the reference, for calls with no annotation")
+
+    for command in run, cohort:
+        command.add_argument(
+            "--out", type=Path, metavar="DIR", help="where to write (default: under results/)"
+        )
+        command.add_argument(
+            "-p",
+            dest="parameters",
+            nargs=2,
+            action="append",
+            default=[],
+            metavar=("NAME", "VALUE"),
+            help="set a notebook parameter, such as -p seed 1",
+        )
+        workers = command.add_mutually_exclusive_group()
+        workers.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all)")
+        workers.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask cluster instead")
+
+    fetch = commands.add_parser("fetch", help="download the data ahead of time")
+    fetch.add_argument(
+        "notebooks", nargs="*", metavar="NN", help="only what these need (default: everything)"
+    )
+    fetch.add_argument(
+        "--mirror", type=Path, metavar="DIR", help="lay the files out here, for DRIVERLAB_MIRROR"
+    )
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Exit with 0 on success, 1 if a notebook or the check failed, and 2 for bad input or missing data."""
+    arguments = _parser().parse_args(argv)
+    from driverlab.run import commands
+
+    try:
+        return getattr(commands, arguments.command)(arguments)
+    except (InputError, DataUnavailable, ChecksumError, PermissionError) as error:
+        print(f"driverlab: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("driverlab: interrupted", file=sys.stderr)
+        return 130

@@ -1,0 +1,128 @@
+"""The notebooks: finding them, and checking parameters against what they declare."""
+
+import ast
+import difflib
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+
+from driverlab.datasets.fetch import names_matching
+from driverlab.errors import InputError
+from driverlab.paths import NOTEBOOKS
+
+Value = bool | int | float | str
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_EXPECTED = {"int": "a whole number from 0 to 4294967295", "float": "a number", "bool": "true or false"}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A line `name: type = default  # comment` of the cell tagged `parameters`.
+
+    A comment that starts `one of: a, b` limits the values. Any other text that defaults to "" is a path.
+    """
+
+    name: str
+    type: str
+    default: Value
+    comment: str
+
+    @property
+    def choices(self) -> list[str]:
+        listed = re.match(r"one of: ([\w.-]+(?:, [\w.-]+)*)", self.comment)
+        return listed[1].split(", ") if listed else []
+
+    @property
+    def is_path(self) -> bool:
+        return self.default == "" and not self.choices
+
+    def parse(self, text: str) -> Value:
+        """The typed value. papermill would guess the type, and take `007` for 7 and `false` for true."""
+        if self.choices:
+            spelled = {choice.lower(): choice for choice in self.choices}
+            if text.lower() not in spelled:
+                raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {text!r}.")
+            text = spelled[text.lower()]
+        if self.is_path and text:
+            path = Path(text).expanduser().absolute()
+            if not path.exists():
+                raise InputError(f"{self.name}: there is no file or folder {text!r}.")
+            return str(path)
+        try:
+            return _typed(text, self.type)
+        except (ValueError, KeyError):
+            raise InputError(f"{self.name} must be {_EXPECTED[self.type]}, not {text!r}.") from None
+
+
+def _typed(text: str, kind: str) -> Value:
+    if kind == "str":
+        return text
+    if kind == "bool":
+        return _TRUTH[text.lower()]
+    number = int(text) if kind == "int" else float(text)
+    if not (0 <= number < 2**32 if kind == "int" else math.isfinite(number)):
+        raise ValueError(text)
+    return number
+
+
+class Notebook:
+    def __init__(self, path: Path) -> None:
+        self.path, self.name, self.number = path, path.stem, path.stem[:2]
+        self.node = nbformat.read(path, as_version=4)
+
+    @property
+    def title(self) -> str:
+        return self.node.cells[0].source.splitlines()[0].lstrip("# ")
+
+    @property
+    def needs(self) -> list[str]:
+        """The data files that it reads, from the patterns in its metadata."""
+        return names_matching(*self.node.metadata.get("driverlab", {}).get("needs", []))
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        source = "\n".join(
+            cell.source for cell in self.node.cells if "parameters" in cell.metadata.get("tags", [])
+        )
+        lines, found = source.splitlines(), {}
+        for line in ast.parse(source).body:
+            if isinstance(line, ast.AnnAssign) and line.value and line.end_lineno:
+                name, comment = ast.unparse(line.target), lines[line.end_lineno - 1].partition("  # ")[2]
+                found[name] = Parameter(
+                    name, ast.unparse(line.annotation), ast.literal_eval(line.value), comment
+                )
+        return found
+
+
+def select(names: list[str]) -> list[Notebook]:
+    """The notebooks named as `1`, `01`, `01_context_kde` or by their path, in order. No name means all."""
+    paths = {path.stem: path for path in sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))}
+    known = {alias: stem for stem in paths for alias in (stem, stem[:2])}
+    wanted = set()
+    for name in names:
+        alias = Path(name).stem.zfill(2)
+        if alias not in known:
+            raise InputError(f"There is no notebook {name!r}. Choose from {', '.join(paths)}.")
+        wanted.add(known[alias])
+    return [Notebook(path) for stem, path in paths.items() if stem in wanted or not names]
+
+
+def parse_parameters(notebooks: list[Notebook], given: list[list[str]]) -> dict[str, dict[str, Value]]:
+    """By notebook number, the checked values of `-p NAME VALUE`. Each must suit at least one notebook."""
+    values: dict[str, dict[str, Value]] = {notebook.number: {} for notebook in notebooks}
+    known = sorted({name for notebook in notebooks for name in notebook.parameters} - {"profile", "data"})
+    for name, text in given:
+        if name in ("profile", "data"):
+            raise InputError(f"Use --{name} {text}, not -p {name}.")
+        if name not in known:
+            guess = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, known, 1))
+            raise InputError(
+                f"No chosen notebook has a parameter {name!r}.{guess} They have: {', '.join(known)}."
+            )
+        for notebook in notebooks:
+            if name in notebook.parameters:
+                values[notebook.number][name] = notebook.parameters[name].parse(text)
+    return values

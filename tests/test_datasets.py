@@ -1,0 +1,107 @@
+"""Gene symbols, the genetic code, and the simulated world beside the real tables."""
+
+import inspect
+import pkgutil
+from importlib import import_module
+
+import pandas as pd
+import pytest
+from Bio.Seq import translate
+from hypothesis import given
+from hypothesis import strategies as st
+
+from driverlab.cohort.builtin import msk_cohort, tcga_cohort
+from driverlab.datasets import genes, reference, simulated
+from driverlab.datasets.fetch import fetch, names_matching
+from driverlab.datasets.simulated import world
+from driverlab.datasets.symbols import resolve_symbols
+from driverlab.genetic_code import CODONS, possible_snvs
+
+
+def loaders():
+    for found in pkgutil.iter_modules(simulated.__path__):
+        if found.name != "world":
+            module = import_module(f"driverlab.datasets.{found.name}")
+            twin = import_module(f"driverlab.datasets.simulated.{found.name}")
+            for name, loader in inspect.getmembers(module, inspect.isfunction):
+                if loader.__module__ == module.__name__ and getattr(twin, name, loader) is not loader:
+                    yield loader
+
+
+ARGUMENTS = {"panel": ["ding/panel"], "tcga_calls": ["UVM"], "chain_file": ["GRCh37"]}
+
+
+@pytest.mark.real
+@pytest.mark.parametrize("loader", list(loaders()), ids=lambda loader: loader.__name__)
+def test_a_stand_in_has_the_shape_of_the_real_table(loader, monkeypatch):
+    real = loader(*ARGUMENTS.get(loader.__name__, []))
+    monkeypatch.setenv("DRIVERLAB_DATA", "simulated")
+    stand_in = loader(*ARGUMENTS.get(loader.__name__, []))
+    assert type(stand_in) is type(real)
+    if isinstance(real, pd.DataFrame):
+        assert set(stand_in.columns) == set(real.columns)
+        assert stand_in.index.names == real.index.names
+
+
+@given(st.lists(st.sampled_from(CODONS), min_size=1, max_size=6).map("".join))
+def test_possible_snvs_agree_with_translating_each_mutant(cds):
+    table = possible_snvs(cds)
+    assert len(table.drop_duplicates(["offset", "alt"])) == 3 * len(cds)
+    for row in table.itertuples():
+        mutant = cds[: row.offset] + row.alt + cds[row.offset + 1 :]
+        assert row.ref == cds[row.offset] != row.alt
+        assert (row.ref_aa, row.alt_aa) == (
+            translate(cds)[row.residue - 1],
+            translate(mutant)[row.residue - 1],
+        )
+        assert (row.consequence == "silent") == (translate(mutant) == translate(cds))
+        assert row.cpg == ("CG" in cds[max(row.offset - 1, 0) : row.offset + 2])
+
+
+def test_simulated_calls_lie_in_their_genes_exons_and_favour_the_planted_drivers():
+    mutations = tcga_cohort("BRCA").mutations
+    exons = mutations.reset_index().merge(reference.coding_exons(), on=["gene", "chrom"])
+    assert exons.query("start < pos <= end")["index"].tolist() == mutations.index.tolist()
+    planted = mutations.gene.isin(world.SUPPRESSORS)
+    nonsense = mutations.consequence == "nonsense"
+    assert nonsense[planted].mean() > 3 * nonsense[~planted].mean()
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(
+    ("symbol", "chrom", "approved"),
+    [
+        ("MLL2", "12", "KMT2D"),
+        ("MLL2", "19", "KMT2B"),
+        ("MLL2", None, "MLL2"),
+        ("1-Mar", "4", "MARCHF1"),
+        ("1-MAR", "1", "MTARC1"),
+        ("MET", None, "MET"),
+        ("MET", "7", "MET"),
+        (" tp53", "17", "TP53"),
+        ("FAM123B", "X", "AMER1"),
+        ("FAM123B", "3", "FAM123B"),
+        ("AL627309.1", "1", "AL627309.1"),
+    ],
+)
+def test_symbols(symbol, chrom, approved):
+    assert resolve_symbols(pd.Series([symbol, None]), pd.Series([chrom, "1"])).tolist() == [approved, None]
+
+
+@pytest.mark.real
+def test_every_benchmark_gene_survives_the_joins():
+    listed = [
+        gene for name in names_matching("benchmark/*_truth") for gene in fetch(name).read_text().split()
+    ]
+    drivers = {*resolve_symbols(pd.Series(listed)), *genes.vogelstein().index, *genes.bailey().gene}
+    assert {"CDKN2A", "KMT2D"} <= drivers
+    assert drivers <= set(genes.epigenome().index) & set(reference.coding_exons().gene)
+
+
+@pytest.mark.real
+def test_msk_counts_a_patient_once_and_a_gene_where_it_was_sequenced():
+    cohort = msk_cohort()
+    assert cohort.sample_table.patient.is_unique
+    assert [len(panel) for panel in cohort.panels.values()] == [341, 410]
+    sequenced = cohort.tumours_sequenced(["KMT2D", "H3-3A", "TTN"])
+    assert sequenced.KMT2D == len(cohort.samples) > sequenced["H3-3A"] > sequenced.TTN == 0

@@ -1,0 +1,84 @@
+"""The notebooks: each runs offline with its exercises, and the committed outputs are current and clean."""
+
+import re
+import statistics
+
+import nbformat
+import pytest
+
+from driverlab.claims import PAPERS, UNEXPLAINED, published, read_ledger, scoreboard
+from driverlab.paths import PROJECT
+from driverlab.run import committed
+from driverlab.run.cli import main
+from driverlab.run.notebooks import select
+
+each_notebook = pytest.mark.parametrize("notebook", select([]), ids=lambda notebook: notebook.name)
+PAPER_OF = {"01": "nbdriver", "02": "drive", "03": "somatic_svm", "04": "youn_simon"}
+
+
+def code_cells(node):
+    return [cell for cell in node.cells if cell.cell_type == "code"]
+
+
+def noise(node):
+    outputs = [output for cell in code_cells(node) for output in cell.outputs]
+    return [output for output in outputs if output.output_type == "error" or output.get("name") == "stderr"]
+
+
+@each_notebook
+def test_it_runs_offline_with_its_solutions(notebook, tmp_path, monkeypatch, check_pages):
+    prose = "\n".join(cell.source for cell in notebook.node.cells if cell.cell_type == "markdown")
+    solutions = re.findall(r"<summary>Solution</summary>.*?```python\n(.*?)```", prose, re.S)
+    assert len(solutions) == 3 and all("assert " in solution for solution in solutions)
+    node = nbformat.read(notebook.path, 4)
+    node.cells += map(nbformat.v4.new_code_cell, solutions)
+    nbformat.write(node, tmp_path / notebook.path.name)
+    monkeypatch.setattr("driverlab.run.notebooks.NOTEBOOKS", tmp_path)
+    monkeypatch.setenv("DRIVERLAB_CACHE", str(tmp_path / "empty cache"))
+    out = tmp_path / "out"
+
+    assert main(["run", "--profile", "quick", "--data", "simulated", "--out", str(out)]) == 0
+    assert noise(nbformat.read(out / "notebooks" / notebook.path.name, 4)) == []
+    ledger = read_ledger(out / "claims.tsv")
+    assert set(ledger.id) == set(published().index[published().paper == PAPER_OF.get(notebook.number)])
+    assert (ledger.verdict == "").all()
+    figures = {path.stem for path in out.glob("figures/*.png")}
+    assert figures and figures == {path.stem for path in out.glob("figures/*.pdf")}
+    check_pages(out)
+
+
+def test_one_seed_gives_one_ledger_on_any_number_of_cores(tmp_path, monkeypatch):
+    monkeypatch.setenv("DRIVERLAB_JOBS", "1")  # restored afterwards, since --jobs sets it
+    for jobs in "12":
+        main([*f"run 04 --profile quick --data simulated --jobs {jobs} --out".split(), str(tmp_path / jobs)])
+    first, second = (read_ledger(tmp_path / jobs / "claims.tsv") for jobs in "12")
+    assert len(first) and first.equals(second)
+
+
+@each_notebook
+def test_cells_are_short(notebook):
+    lengths = [len(cell.source.splitlines()) for cell in code_cells(notebook.node)]
+    assert max(lengths) <= 25 and statistics.median(lengths) <= 9
+
+
+@each_notebook
+def test_committed_outputs_come_from_the_committed_code(notebook):
+    stamp = notebook.node.metadata.driverlab.get("outputs_from")
+    assert stamp == committed.code_digest(notebook.node), f"run: ./run_all.sh {notebook.number} --publish"
+    counts = [cell.execution_count for cell in code_cells(notebook.node)]
+    assert counts == list(range(1, len(counts) + 1))
+    assert noise(notebook.node) == []
+
+
+def test_the_committed_ledger_is_whole_and_explains_itself():
+    ledger = read_ledger(committed.LEDGER)
+    assert list(zip(ledger.id, ledger.published, strict=True)) == list(published().published.items())
+    needs_a_note = ledger[ledger.verdict.isin(["differs", "not testable"])]
+    assert [row.id for row in needs_a_note.itertuples() if not row.note or UNEXPLAINED in row.note] == []
+
+
+def test_the_readme_shows_the_committed_scoreboard():
+    readme = (PROJECT / "README.md").read_text(encoding="utf-8")
+    for paper, counts in scoreboard(read_ledger(committed.LEDGER)).iterrows():
+        row = next(line for line in readme.splitlines() if line.startswith(f"| [{PAPERS[paper]}]"))
+        assert f"| {' | '.join(map(str, counts))} |" in row
