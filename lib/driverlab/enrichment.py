@@ -6,10 +6,9 @@
 from collections.abc import Iterable
 
 import pandas as pd
-from scipy.stats import hypergeom
+from scipy.stats import false_discovery_control, hypergeom
 
 from driverlab.errors import InputError
-from driverlab.survival import q_values
 
 
 def enrich(genes: Iterable[str], sequenced: Iterable[str], gene_sets: pd.DataFrame) -> pd.DataFrame:
@@ -26,7 +25,7 @@ def enrich(genes: Iterable[str], sequenced: Iterable[str], gene_sets: pd.DataFra
     table = sets.hit.agg(overlap="sum", set_size="size").reset_index().astype({"library": str, "term": str})
     table["expected"] = table.set_size * len(listed) / max(len(background), 1)
     table["p_value"] = hypergeom.sf(table.overlap - 1, len(background), table.set_size, len(listed))
-    table["q_value"] = q_values(table.p_value)
+    table["q_value"] = false_discovery_control(table.p_value)
     hits = members.gene.astype(object)[members.gene.isin(listed)].sort_values()
     table["genes"] = hits.groupby(sets.ngroup()).agg(" ".join).reindex(table.index, fill_value="")
     return table.sort_values("p_value", kind="stable", ignore_index=True)

@@ -17,16 +17,13 @@ LIBRARIES = [
 
 
 def _read_library(library: str) -> pd.DataFrame:
-    sets = {}
-    for line in fetch(f"gene_sets/{library}").read_text("latin-1").split("\n"):
-        term, *genes = line.split("\t")
-        if library.startswith("GO_"):  # in these copies a comma, not a tab, follows the term
-            term, _, first = term.rpartition(",")
-            genes.append(first)
-        if term.strip():
-            sets[term.strip()] = [gene for gene in genes if gene]
-    members = pd.Series(sets, name="gene").rename_axis("term").explode().dropna()
-    return members.reset_index().assign(library=library)
+    path = fetch(f"gene_sets/{library}")
+    if library.startswith("GO_"):  # these copies are CSV, with all of a set's genes in the second field
+        sets = pd.read_csv(path, names=["term", "gene"], encoding="latin-1")
+    else:
+        lines = pd.Series(path.read_text("latin-1").split("\n"))
+        sets = lines.str.split("\t", n=1, expand=True).set_axis(["term", "gene"], axis=1)
+    return sets.assign(library=library, gene=sets.gene.str.split()).explode("gene").dropna()
 
 
 @cached_table

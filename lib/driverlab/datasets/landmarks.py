@@ -1,0 +1,23 @@
+"""Landmarks of GRCh37, from ChromHMM's annotation."""
+
+import pandas as pd
+
+from driverlab.datasets.cache import cached_table
+from driverlab.datasets.fetch import fetch
+
+KINDS = ["tss", "tes", "cpg_islands", "lamina"]
+
+
+@cached_table
+def landmarks() -> pd.DataFrame:
+    """Transcription start and end sites, CpG islands and lamina domains: chrom, start (from 0), end, kind."""
+    table = pd.concat(
+        (
+            pd.read_csv(fetch(f"reference/{kind}"), sep="\t", names=["chrom", "start", "end"]).assign(
+                kind=kind
+            )
+            for kind in KINDS
+        ),
+        ignore_index=True,
+    )
+    return table.assign(chrom=table.chrom.str.removeprefix("chr"))

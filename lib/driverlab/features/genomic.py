@@ -1,0 +1,56 @@
+"""The somatic SVM's features: those that any SNV of a GRCh37 mutation file has, with no genome at hand."""
+
+import numpy as np
+import pandas as pd
+
+from driverlab.datasets import genes
+from driverlab.datasets.landmarks import landmarks
+from driverlab.features.amino_acids import amino_acid_features
+
+# A change and its reverse complement are one event.
+SUBSTITUTIONS = {"C>A": "G>T", "C>G": "G>C", "C>T": "G>A", "T>A": "A>T", "T>C": "A>G", "T>G": "A>C"}
+
+
+def distance_to(sites: pd.DataFrame, intervals: pd.DataFrame) -> np.ndarray:
+    """Bases from each chrom and pos (from 1) to the nearest BED interval: 0 inside, NaN if there is none."""
+    distance, positions = np.full(len(sites), np.nan), sites.pos.to_numpy(float)
+    rows_on = sites.groupby("chrom", observed=True).indices
+    for chrom, spans in intervals[intervals.chrom.isin(list(rows_on))].sort_values("start").groupby("chrom"):
+        pos, first = positions[rows_on[chrom]], spans.start.to_numpy() + 1
+        following = np.searchsorted(first, pos, "right")
+        behind = pos - np.append(-np.inf, spans.end.cummax())[following]
+        distance[rows_on[chrom]] = np.minimum(behind.clip(0), np.append(first, np.inf)[following] - pos)
+    return distance
+
+
+def _protein_features(snvs: pd.DataFrame) -> pd.DataFrame:
+    kinds = {kind: snvs.consequence == kind for kind in ("missense", "nonsense", "silent", "splice")}
+    # Where no residue is swapped there is nothing to impute: the change is zero.
+    return pd.concat(
+        [pd.DataFrame(kinds), amino_acid_features(snvs).where(kinds["missense"], 0, axis=0)], axis=1
+    )
+
+
+def snv_features(snvs: pd.DataFrame, coding: bool = True) -> pd.DataFrame:
+    """Features of rows with gene, chrom, pos, ref and alt, and if `coding` consequence, ref_aa and alt_aa.
+
+    Columns are named `group: feature`, in the groups context, epigenetic and distance. Unknown values are NaN.
+    """
+    change = snvs.ref.astype(object) + ">" + snvs.alt.astype(object)
+    gene = genes.covariates().join(genes.epigenome(), how="outer").reindex(snvs.gene).set_axis(snvs.index)
+    far = pd.DataFrame(
+        {kind: distance_to(snvs, spans) for kind, spans in landmarks().groupby("kind")}, snvs.index
+    )
+    inside = (far == 0).astype(float).where(far.notna())
+    context = pd.DataFrame({name: change.isin([name, other]) for name, other in SUBSTITUTIONS.items()})
+    context = context.assign(gc=gene.gc, in_cpg_island=inside.cpg_islands)
+    groups = {
+        "context": pd.concat([context, _protein_features(snvs)], axis=1) if coding else context,
+        "epigenetic": gene.drop(columns="gc").assign(
+            expression=np.log10(gene.expression + 1), in_lamina=inside.lamina
+        ),
+        "distance": np.log10(far[["tss", "tes", "cpg_islands"]] + 1),
+    }
+    return pd.concat([table.add_prefix(f"{group}: ") for group, table in groups.items()], axis=1).astype(
+        float
+    )
