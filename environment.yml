@@ -9,6 +9,7 @@ dependencies:
   - biopython
   - imbalanced-learn>=0.14
   - ipykernel
+  - ipywidgets
   - jinja2
   - joblib>=1.5
   - jupyterlab
