@@ -131,3 +131,19 @@ def authors_distances() -> pd.DataFrame:
     return runs.rename(columns={"Window_Size": "window", "JS_distance": "distance"})[
         ["window", "contrast", "distance"]
     ]
+
+
+def described(name: str) -> pd.DataFrame:
+    """A set of mutations, named as for `descriptive_features`, with those features as further columns."""
+    loaders = {"brown_reduced": brown_reduced, "martelotto": martelotto, "rare": rare_drivers}
+    mutations = loaders[name]() if name in loaders else known_drivers(name)
+    return mutations.join(descriptive_features(name))
+
+
+def validation_drivers() -> pd.DataFrame:
+    """All five sets of drivers, `described`, with source and in_training (the SNV is in `brown_reduced`)."""
+    sets = [described(name).assign(source=name) for name in ("cmc", "cgi", "rheinbay")]
+    table = pd.concat([*sets, described("rare").rename(columns={"tissue": "source"})], ignore_index=True)
+    snv = ["chrom", "window", "alt"]  # three of the sets have no positions
+    known = pd.MultiIndex.from_frame(table[snv]).isin(pd.MultiIndex.from_frame(brown_reduced()[snv]))
+    return table.assign(source=table.source.str.lower(), in_training=known)

@@ -1,25 +1,17 @@
 """The models of Banerjee et al. (2021). Each takes a table with the columns of `datasets.nbdriver.brown`."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
-from imblearn.under_sampling import RepeatedEditedNearestNeighbours
-from sklearn.base import BaseEstimator, clone
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import ExtraTreesClassifier, VotingClassifier
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import SelectFromModel
-from sklearn.impute import KNNImputer
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import MinMaxScaler
-from sklearn.svm import SVC
 
 from driverlab.features.context import ContextEncoder, Encoding
 from driverlab.models.kde import BANDWIDTHS, KDEClassifier
 from driverlab.models.nbdriver_forests import PAPER_GRID, ForestGrid, TunedForest
-from driverlab.parallel import run_pieces
 
 BEST_ENCODING = Encoding(10, "TF-IDF 4")
 CLASSIFIERS = ["Random Forest", "Extra Trees", "KDE"]

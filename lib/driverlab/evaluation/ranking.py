@@ -1,0 +1,45 @@
+"""How well scores rank drivers above passengers: the AUC, by fold and within genes."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.stats import rankdata
+
+
+def auc(labels: ArrayLike, scores: ArrayLike) -> float:
+    """The chance that a driver outscores a passenger, ties counting half. NaN if a class is absent."""
+    driver = np.asarray(labels) == 1
+    drivers, pairs = driver.sum(), driver.sum() * (~driver).sum()
+    return float((rankdata(scores)[driver].sum() - drivers * (drivers + 1) / 2) / pairs) if pairs else np.nan
+
+
+def fold_aucs(held_out: pd.DataFrame) -> pd.Series:
+    """By fold, the AUC of a table from `held_out_scores`."""
+    return pd.Series(
+        {fold: auc(rows.label, rows.score) for fold, rows in held_out.groupby("fold")}, name="auc"
+    )
+
+
+def split_aucs(held_out: dict[tuple[str, str], pd.DataFrame]) -> pd.DataFrame:
+    """From {(split scheme, model): table of `held_out_scores`} to the columns split, model, fold, auc."""
+    aucs = {key: fold_aucs(table) for key, table in held_out.items()}
+    return pd.concat(aucs, names=["split", "model", "fold"]).reset_index()
+
+
+def gene_aucs(labels: ArrayLike, scores: ArrayLike, genes: ArrayLike, at_least: int = 5) -> pd.DataFrame:
+    """By gene, auc and rows, for the genes with `at_least` drivers and as many passengers."""
+    table = pd.DataFrame(
+        {"label": np.asarray(labels), "score": np.asarray(scores), "gene": np.asarray(genes)}
+    )
+    found = [
+        (gene, auc(rows.label, rows.score), len(rows))
+        for gene, rows in table.groupby("gene")
+        if at_least <= rows.label.sum() <= len(rows) - at_least
+    ]
+    return pd.DataFrame(found, columns=["gene", "auc", "rows"]).set_index("gene")
+
+
+def within_gene_auc(labels: ArrayLike, scores: ArrayLike, genes: ArrayLike, at_least: int = 5) -> float:
+    """The mean of `gene_aucs`, weighted by rows. Knowing the gene is worth exactly 0.5 here."""
+    table = gene_aucs(labels, scores, genes, at_least)
+    return float(np.average(table.auc, weights=table.rows)) if len(table) else np.nan
