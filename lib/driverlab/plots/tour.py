@@ -28,8 +28,9 @@ def count_against_length(genes: pd.DataFrame) -> Figure:
             rows.length, rows.observed, s=20 if known else 6, color=colour, label=label, rasterized=True
         )
     ax.plot(mutated.length, mutated.expected, color="black", label="background")
-    for gene, row in mutated.nlargest(7, "observed").iterrows():
-        ax.annotate(gene, (row.length, row.observed), xytext=(4, 2), textcoords="offset points")
+    for rank, (gene, row) in enumerate(mutated.nlargest(5, "observed").iterrows()):
+        side = "left" if rank % 2 else "right"  # neighbours in rank are often neighbours on the plot
+        ax.text(row.length, row.observed, f" {gene} ", ha=side, va="center")
     ax.set(xscale="log", yscale="log", xlabel="Coding length (bases)", ylabel="Protein-changing mutations")
     ax.set_ylim(bottom=0.8)
     ax.legend(loc="upper left")
