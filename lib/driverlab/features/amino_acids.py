@@ -37,11 +37,17 @@ PROPERTIES = pd.DataFrame.from_dict(
 ).assign(hydropathy=pd.Series(kyte_doolittle))
 _BLOSUM62 = substitution_matrices.load("BLOSUM62")
 BLOSUM62 = np.array([[_BLOSUM62[ref, alt] for alt in AMINO_ACIDS] for ref in AMINO_ACIDS])
+_CODE_OF_BYTE = np.array(["".join(AMINO_ACIDS).find(chr(byte)) for byte in range(256)], np.int8).tobytes()
 
 
 def amino_acid_codes(residues: pd.Series) -> np.ndarray:
     """Places in `AMINO_ACIDS`, and -1 for a stop, a missing value or anything else."""
     return pd.Index(AMINO_ACIDS).get_indexer(residues.astype(object))
+
+
+def encode_protein(sequence: str) -> np.ndarray:
+    """Like `amino_acid_codes`, for the letters of a sequence. A gap is -1."""
+    return np.frombuffer(sequence.encode().translate(_CODE_OF_BYTE), np.int8)
 
 
 def _every_substitution() -> pd.DataFrame:

@@ -1,0 +1,34 @@
+"""Proteins: orthologues aligned to the human sequence, and annotated domains."""
+
+import pandas as pd
+
+from driverlab.datasets.cache import cached_table, with_stand_in
+from driverlab.datasets.fetch import fetch, names_matching
+from driverlab.datasets.r_files import read_r_table
+from driverlab.datasets.symbols import resolve_listed
+
+
+@with_stand_in
+def aligned_genes() -> pd.DataFrame:
+    """The genes that have orthologues: gene. All are cancer genes, so being listed is never a feature."""
+    return pd.DataFrame({"gene": [name.split("/")[1] for name in names_matching("orthologues/*")]})
+
+
+@cached_table
+def orthologues(gene: str) -> pd.DataFrame:
+    """One row per Ensembl orthologue: human, and orthologue cut to the same length, with `-` for a gap.
+
+    A few genes have several human proteins.
+    """
+    columns = {"human_profile_seq": "human", "ortho_profile_seq": "orthologue"}
+    table = pd.read_csv(fetch(f"orthologues/{gene}"), usecols=list(columns), engine="pyarrow")
+    return table.rename(columns=columns).astype({"human": "category"})
+
+
+@cached_table
+def domains() -> pd.DataFrame:
+    """Domains of RefSeq proteins: gene, length (of the protein), start and end (from 1, inclusive), name."""
+    columns = {"HGNC": "gene", "aa.length": "length", "Start": "start", "End": "end", "Label": "name"}
+    table = read_r_table(fetch("genes/domains"))[list(columns)].rename(columns=columns).dropna()
+    table = table.assign(gene=resolve_listed(table.gene)).drop_duplicates(ignore_index=True)
+    return table.astype({"length": int, "start": int, "end": int})
