@@ -54,8 +54,10 @@ def auc_by_split(aucs: pd.DataFrame, published: float | None = None, title: str 
     figure, ax = plt.subplots(figsize=(7.5, 4))
     layout = {"x": "split", "y": "auc", "hue": "model", "palette": _colours(list(aucs.model.unique()))}
     above_chance = aucs.assign(auc=aucs.auc - 0.5)
-    sns.barplot(above_chance, **layout, bottom=0.5, estimator="median", errorbar=None, alpha=0.45, ax=ax)
-    sns.stripplot(aucs, **layout, dodge=True, jitter=False, size=3.5, legend=False, ax=ax)
+    sns.barplot(
+        above_chance, **layout, bottom=0.5, estimator="median", errorbar=None, alpha=0.45, legend=False, ax=ax
+    )
+    sns.stripplot(aucs, **layout, dodge=True, jitter=False, size=3.5, ax=ax)
     ax.axhline(0.5, color="black", linestyle=":", linewidth=1, label="chance")
     if published is not None:
         mark_published(ax, 0, published)
