@@ -9,7 +9,14 @@ from driverlab.evaluation.folds import (
     held_out_scores,
     stratified_folds,
 )
-from driverlab.evaluation.ranking import auc, fold_aucs, gene_aucs, split_aucs, within_gene_auc
+from driverlab.evaluation.ranking import (
+    auc,
+    class_differences,
+    fold_aucs,
+    gene_aucs,
+    split_aucs,
+    within_gene_auc,
+)
 
 __all__ = [
     "Fold",
@@ -20,6 +27,7 @@ __all__ = [
     "bootstrap_weights",
     "call_intervals",
     "call_metrics",
+    "class_differences",
     "fold_aucs",
     "gene_aucs",
     "gene_only_scores",

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import rankdata
+from scipy.stats import mannwhitneyu, rankdata
 
 
 def auc(labels: ArrayLike, scores: ArrayLike) -> float:
@@ -43,3 +43,12 @@ def within_gene_auc(labels: ArrayLike, scores: ArrayLike, genes: ArrayLike, at_l
     """The mean of `gene_aucs`, weighted by rows. Knowing the gene is worth exactly 0.5 here."""
     table = gene_aucs(labels, scores, genes, at_least)
     return float(np.average(table.auc, weights=table.rows)) if len(table) else np.nan
+
+
+def class_differences(features: pd.DataFrame, labels: ArrayLike) -> pd.DataFrame:
+    """By feature: its mean in each class, Wilcoxon's rank-sum p_value, and the direction of the drivers."""
+    drivers, passengers = (features[np.asarray(labels) == label] for label in (1, 0))
+    test = mannwhitneyu(drivers, passengers)
+    direction = np.where(test.statistic > len(drivers) * len(passengers) / 2, "higher", "lower")
+    means = pd.DataFrame({"driver": drivers.mean(), "passenger": passengers.mean()})
+    return means.assign(p_value=test.pvalue, direction=direction)

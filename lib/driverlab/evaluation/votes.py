@@ -24,7 +24,7 @@ def all_votes(labels: pd.Series, calls: pd.DataFrame) -> pd.DataFrame:
 
 
 def changes(intervals: pd.DataFrame, tool: str, reference: str, metrics: Sequence[str]) -> pd.Series:
-    """By metric, from `call_intervals`: `higher` or `lower` if the two intervals are apart, or `no change`."""
+    """By metric, from `call_intervals`: `higher` or `lower` if the intervals are apart, or `no change`."""
     ours, theirs = (intervals.loc[name].loc[metrics] for name in (tool, reference))
     apart = [ours.low >= theirs.high, ours.high <= theirs.low]
     return pd.Series(np.select(apart, ["higher", "lower"], "no change"), ours.index)

@@ -26,6 +26,15 @@ def threshold_on_test(labels: pd.Series, scores: pd.Series) -> pd.Series:
     return sweep.loc[sweep.balanced_accuracy.idxmax()]
 
 
+def tuned_on_test(labels: pd.Series, candidates: pd.DataFrame) -> pd.DataFrame:
+    """As published: by column of scores, its `threshold_on_test` and the metrics there, best first."""
+    found = {name: threshold_on_test(labels, scores) for name, scores in candidates.items()}
+    table = pd.DataFrame(found.values(), candidates.columns).assign(
+        threshold=[row.name for row in found.values()]
+    )
+    return table.sort_values("composite", ascending=False, kind="stable")
+
+
 def _score_fold(
     mutations: pd.DataFrame, effort: Effort, seed: int, piece: tuple[Encoding, tuple[int, Fold]]
 ) -> pd.DataFrame:
@@ -67,7 +76,7 @@ def _fold_metrics(rows: pd.DataFrame) -> pd.Series:
 
 
 def fold_metrics(scores: pd.DataFrame) -> pd.DataFrame:
-    """By window, kind, classifier and fold: `METRICS` as published, the same as fair_..., and the true auc."""
+    """By `MODEL` and fold: `METRICS` as published, as fair_... at the training threshold, and the auc."""
     return scores.groupby([*MODEL, "fold"])[["label", "score", "threshold"]].apply(_fold_metrics)
 
 

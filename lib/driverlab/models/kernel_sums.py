@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import factorial
 
-BLOCK = 2**18  # distances held at once
+BLOCK = 2**17  # distances held at once
 MOMENTS = 6
 BIN_BITS = 4  # 16 bins for each doubling of the squared distance
 NEGLIGIBLE = 60.0  # a kernel below exp(-60) of the nearest one adds nothing
@@ -16,35 +16,44 @@ _SHIFT = 52 - BIN_BITS
 _FIRST_BIN = 1023 << BIN_BITS  # the leading bits of the float 1.0
 
 
+def _with_norms(rows: np.ndarray) -> np.ndarray:
+    return np.column_stack([rows, np.einsum("ij,ij->i", rows, rows), np.ones(len(rows))])
+
+
 def _squared_distances(queries: np.ndarray, points: np.ndarray, bandwidth: float) -> Iterator[np.ndarray]:
     """Blocks of rows of the table of squared distances."""
     centre = points.mean(axis=0)
-    centred = points - centre
-    norms = np.einsum("ij,ij->i", centred, centred)
-    # A matrix product is far faster than subtraction, but its rounding error grows with the norms.
-    product_is_precise = norms.max() < 1e6 * bandwidth**2
-    step = max(BLOCK // len(points), 32)
-    for start in range(0, len(queries), step):
-        block = queries[start : start + step]
-        if product_is_precise:
-            block = block - centre
-            squares = (-2 * block) @ centred.T
-            squares += norms
-            squares += np.einsum("ij,ij->i", block, block)[:, None]
-            yield squares
-        else:
-            yield cdist(block, points, "sqeuclidean")
+    # |q - p|^2 = (q, |q|^2, 1) . (-2 p, 1, |p|^2): one matrix product, far faster than subtraction.
+    right = _with_norms(points - centre)
+    rounding_is_harmless = right[:, -2].max() < 1e6 * bandwidth**2
+    right[:, :-2] *= -2
+    right[:, -2:] = right[:, [-1, -2]]
+    step = max(BLOCK // len(points), 64)
+    for block in np.split(queries, range(step, len(queries), step)):
+        yield (
+            _with_norms(block - centre) @ right.T
+            if rounding_is_harmless
+            else cdist(block, points, "sqeuclidean")
+        )
+
+
+@numba.njit(cache=True)
+def _direct_sums(squares: np.ndarray, nearest: np.ndarray, rate: float) -> np.ndarray:
+    sums = np.zeros(len(squares))
+    for row in range(len(squares)):
+        for square in squares[row]:
+            exponent = rate * (square - nearest[row])
+            if exponent < NEGLIGIBLE:
+                sums[row] += np.exp(-exponent)
+    return sums
 
 
 def log_kernel_sum(queries: np.ndarray, points: np.ndarray, bandwidth: float) -> np.ndarray:
     """For each query q, log of the sum over points p of exp(-|q - p|^2 / (2 h^2))."""
     rate, sums = 0.5 / bandwidth**2, []
     for squares in _squared_distances(queries, points, bandwidth):
-        nearest = squares.min(axis=1)
-        squares -= nearest[:, None]
-        squares *= -rate
-        kernels = np.exp(squares, out=np.zeros_like(squares), where=squares > -NEGLIGIBLE)
-        sums.append(np.log(kernels.sum(axis=1)) - rate * nearest)
+        nearest = squares.min(axis=1)  # factored out, so that the sum cannot underflow
+        sums.append(np.log(_direct_sums(squares, nearest, rate)) - rate * nearest)
     return np.concatenate(sums)
 
 

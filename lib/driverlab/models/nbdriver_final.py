@@ -102,11 +102,11 @@ def nbdriver_model(
 
 
 def neighbourhood_only_model(
-    effort: Effort, sizes: Sequence[int] = (50,), random_state: int = 0
+    k: int, effort: Effort, sizes: Sequence[int] = (50,), random_state: int = 0
 ) -> FinalModel:
-    """Counts of the 4-mers of window 10, into tuned Extra Trees."""
+    """Counts of the k-mers of window 10, into tuned Extra Trees."""
     forest = tuned_classifiers(effort.grid, random_state)["Extra Trees"]
-    return FinalModel(ContextEncoder(10, "count 4"), forest, sizes, effort.ranking_trees, random_state)
+    return FinalModel(ContextEncoder(10, f"count {k}"), forest, sizes, effort.ranking_trees, random_state)
 
 
 def _fit(mutations: pd.DataFrame, model: FinalModel) -> FinalModel:
