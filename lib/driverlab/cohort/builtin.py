@@ -9,7 +9,7 @@ from driverlab.datasets import genes, tumours
 
 def tcga_cohort(study: str) -> Cohort:
     """Exomes of one of `tumours.MC3_COHORTS`, or of `LUAD_firehose`. Flagged calls stay, with `flags`."""
-    cohort = read_cohort(tumours.tcga_calls(study), build="GRCh37")
+    cohort = read_cohort(tumours.tcga_calls(study), build="GRCh37", exome=True)
     return replace(cohort, sample_table=cohort.sample_table.assign(cancer_type=study.split("_")[0]))
 
 
@@ -17,6 +17,9 @@ def msk_cohort() -> Cohort:
     """MSK-IMPACT, with one sample per patient: a primary tumour if there is one, and then the earliest."""
     samples = tumours.msk_samples().sort_values(["is_primary", "sample"], ascending=[False, True])
     samples = samples.drop_duplicates("patient").sort_index()
-    cohort = read_cohort(tumours.msk_calls(), samples=samples.index, build="GRCh37")
     panels = {name: list(genes.panel(name).gene) for name in sorted(samples.panel.unique())}
-    return replace(cohort, sample_table=samples, panels=panels)
+    sequenced = sorted(set().union(*panels.values()))
+    cohort = read_cohort(tumours.msk_calls(), samples=samples.index, genes=sequenced, build="GRCh37")
+    return replace(
+        cohort, sample_table=samples.join(cohort.sample_table[["lineage", "hypermutated"]]), panels=panels
+    )

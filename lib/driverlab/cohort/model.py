@@ -20,12 +20,13 @@ class Cohort:
         its parts ref_aa, residue and alt_aa. Where the source has them: context, flags, common,
         population_frequency, sift, polyphen, cadd, condel, biotype.
     sample_table
-        One row per sequenced tumour, mutated or not, indexed by sample. It has patient, and where known
+        One row per sequenced tumour, mutated or not, indexed by sample. It has patient, hypermutated,
+        lineage (the first sample that it shares many mutations with, or itself), and where known
         cancer_type and panel.
     build
         `GRCh37` or `GRCh38`.
     dropped
-        Every row that was read and left out, with its `reason`.
+        Every row that was read and left out, as it was written, with its `row` number and `reason`.
     panels
         The genes of each panel that `sample_table.panel` names. Empty for exomes.
     notes

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from driverlab.cohort.text import TEXT, cell_text, plain_name
+from driverlab.cohort.text import TEXT, cell_text, is_bare, plain_name
 from driverlab.errors import InputError
 
 MAX_ROWS = 10_000_000
@@ -222,6 +222,8 @@ def _refuse_if_long(path: Path, skipped: int) -> None:
 
 
 def _tidy_cells(column: pd.Series, unquote: bool) -> pd.Series:
+    if is_bare(column):
+        return column
     column = column.str.strip()
     if unquote and column.str.startswith('"').any():
         column = column.str.replace(r'^"\s*(.*?)\s*"$', r"\1", regex=True).str.replace('""', '"')

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from driverlab.errors import InputError
 
@@ -36,12 +37,32 @@ def by_value(column: pd.Series, function: Callable[[str], object], dtype: object
     return results.take(codes).set_axis(column.index)
 
 
+def with_values(column: pd.Series, values: pd.Series) -> pd.Series:
+    """The column with `values` at their labels. Assigning to a column of `TEXT` is many times slower."""
+    if values.empty:
+        return column
+    order = np.arange(len(column))
+    order[column.index.get_indexer(values.index)] = len(column) + np.arange(len(values))
+    return (
+        pd.concat([column, values.astype(column.dtype)], ignore_index=True).take(order).set_axis(column.index)
+    )
+
+
+def is_bare(column: pd.Series) -> bool:
+    """A quick test that no cell of `TEXT` holds a space or a quote, by the lowest of its (signed) bytes."""
+    buffers = (chunk.buffers()[2] or b"" for chunk in pa.chunked_array(pa.array(column)).chunks)
+    return all(np.frombuffer(data, np.int8).min(initial=127) > ord('"') for data in buffers)
+
+
 def as_text(column: pd.Series) -> pd.Series:
     """A column of any type as stripped text, with "" for what is missing, and 17.0 as `17`."""
+    if isinstance(column.dtype, pd.StringDtype):
+        text = column.astype(TEXT).fillna("")
+        return text if is_bare(text) else text.str.strip()
+    if pd.api.types.is_integer_dtype(column):
+        return column.astype("int64[pyarrow]").astype("large_string[pyarrow]").astype(TEXT).fillna("")
     codes, values = pd.factorize(column)
-    if pd.api.types.infer_dtype(values) != "string":
-        values = [cell_text(value) for value in values.tolist()]
-    text = pd.concat([pd.Series(values, dtype=TEXT).str.strip(), pd.Series([""], dtype=TEXT)])
+    text = pd.Series([*map(cell_text, values.tolist()), ""], dtype=TEXT)
     return text.take(codes).set_axis(column.index)  # a missing value has the code -1
 
 

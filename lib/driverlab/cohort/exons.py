@@ -1,0 +1,89 @@
+"""Where the genes are, on either build."""
+
+import numpy as np
+import pandas as pd
+
+from driverlab.cohort.lift import lift_positions
+from driverlab.cohort.text import CHROMOSOMES, TEXT, by_value
+from driverlab.datasets.cache import remembered
+from driverlab.datasets.reference import coding_exons
+
+SPLICE_BASES = 2  # at each end of an intron
+POSITION_BITS = 28  # the longest chromosome has 249 million bases
+
+
+@remembered
+def exons_on(build: str) -> pd.DataFrame:
+    """`coding_exons` on `GRCh37`, or lifted to `GRCh38` without the genes that do not lift whole."""
+    exons = coding_exons()
+    if build == "GRCh37":
+        return exons
+    # Most genes move as one piece, which saves lifting each of their exons.
+    spans = _spans(exons)
+    moved = _lifted(spans).query("strand == old_strand")
+    shift = exons.gene.map((moved.start - spans.start[moved.index]).set_axis(moved.gene))
+    is_shifted = shift.notna() & (exons.chrom == exons.gene.map(moved.set_index("gene").chrom))
+    shifted = exons.assign(start=exons.start + shift, end=exons.end + shift)[is_shifted]
+    rest = exons[~is_shifted]
+    lifted = _lifted(rest)
+    pieces = lifted.groupby("gene").agg(
+        exons=("end", "size"), chroms=("chrom", "nunique"), strands=("strand", "nunique")
+    )
+    is_whole = (pieces.exons == rest.gene.value_counts()[pieces.index]) & (
+        pieces.chroms * pieces.strands == 1
+    )
+    both = pd.concat([shifted, lifted.loc[lifted.gene.isin(pieces.index[is_whole]), exons.columns]])
+    return both.astype({"start": int, "end": int}).sort_values(["chrom", "start"], ignore_index=True)
+
+
+def _spans(exons: pd.DataFrame) -> pd.DataFrame:
+    ends = {"chrom": "first", "start": "min", "end": "max", "strand": "first"}
+    return exons.groupby("gene", as_index=False, sort=False).agg(ends)
+
+
+def _lifted(intervals: pd.DataFrame) -> pd.DataFrame:
+    """The intervals that keep their length on GRCh38."""
+    first = lift_positions(intervals.assign(pos=intervals.start + 1), "GRCh37")
+    last = lift_positions(intervals.assign(pos=intervals.end), "GRCh37")
+    ends = np.column_stack([first.pos.astype(float), last.pos.astype(float)])
+    strand = np.where((intervals.strand == "+") != first.reversed, "+", "-")
+    lifted = intervals.assign(
+        chrom=first.chrom, start=ends.min(1) - 1, end=ends.max(1), old_strand=intervals.strand, strand=strand
+    )
+    same_length = lifted.end - lifted.start == intervals.end - intervals.start
+    return lifted[same_length & (first.chrom == last.chrom)]
+
+
+def site_numbers(chrom: pd.Series, pos: pd.Series) -> np.ndarray:
+    """One integer per site, in the order of the genome."""
+    numbers = {name: number for number, name in enumerate(CHROMOSOMES)}
+    order = by_value(chrom, lambda name: numbers.get(name, len(numbers)), int).to_numpy()
+    return (order << POSITION_BITS) + pos.to_numpy(int)
+
+
+@remembered
+def _intervals(build: str, introns: bool) -> tuple[np.ndarray, np.ndarray, pd.Series]:
+    """Sorted first sites; and for each, the last site and gene of the interval so far that reaches furthest."""
+    table = _spans(exons_on(build)) if introns else exons_on(build)
+    first = site_numbers(table.chrom, table.start + 1 - SPLICE_BASES)
+    order = np.argsort(first, kind="stable")
+    last = site_numbers(table.chrom, table.end + SPLICE_BASES)[order]
+    is_furthest = last > np.append(-1, np.maximum.accumulate(last)[:-1])
+    furthest = np.maximum.accumulate(np.where(is_furthest, np.arange(len(last)), 0))
+    genes = pd.Series([*table.gene.to_numpy()[order[furthest]], ""], dtype=TEXT)
+    return first[order], last[furthest], genes
+
+
+def genes_at(sites: pd.DataFrame, build: str, introns: bool = False) -> pd.Series:
+    """The gene whose coding exons or splice sites (or introns too) hold each chrom and pos, else ""."""
+    first, last, genes = _intervals(build, introns)
+    numbers = site_numbers(sites.chrom, sites.pos)
+    before = np.searchsorted(first, numbers, side="right") - 1
+    return genes.take(np.where((before >= 0) & (numbers <= last[before]), before, -1)).set_axis(sites.index)
+
+
+@remembered
+def coding_lengths() -> pd.Series:
+    """By gene, the number of coding bases."""
+    exons = exons_on("GRCh37")
+    return (exons.end - exons.start).groupby(exons.gene).sum()

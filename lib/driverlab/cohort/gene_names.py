@@ -1,0 +1,80 @@
+"""Each mutation's approved gene symbol, whatever a spreadsheet or the years have done to it."""
+
+import calendar
+import re
+
+import pandas as pd
+
+from driverlab.cohort.exons import genes_at
+from driverlab.cohort.text import TEXT, by_value, is_blank, some, with_values
+from driverlab.datasets.cache import remembered
+from driverlab.datasets.symbols import resolve_symbols, symbol_table
+
+NO_GENE = "Unknown"  # as in a MAF
+_MONTHS = [month.upper() for month in calendar.month_abbr]
+_DATE = re.compile(
+    rf"[-+\d\s/.,:TE]*\d[-+\d\s/.,:TE]*|\d+[-/. ]+[A-Z]{{3,9}}\.?([-/. ]+\d+)?|({'|'.join(_MONTHS[1:])})[A-Z]*[-/. ]+\d+.*"
+)
+
+
+def resolved_genes(calls: pd.DataFrame) -> pd.Series:
+    """Approved symbols as far as the name and chromosome settle them; "" where a row names no gene."""
+    codes, pairs = pd.factorize(calls.gene + "\t" + calls.chrom)
+    distinct = pd.DataFrame([pair.rsplit("\t", 1) for pair in pairs.tolist()], columns=["gene", "chrom"])
+    others = distinct[distinct.gene.map(_chromosome_of()) != distinct.chrom]
+    distinct.loc[others.index, "gene"] = resolve_symbols(others.gene.map(spelled_as_symbol), others.chrom)
+    return distinct.gene.astype(TEXT).take(codes).set_axis(calls.index)
+
+
+def spelled_as_symbol(name: str) -> str:
+    """A date as the symbol table spells it (`2-SEP`), and "" for a blank or an Ensembl id."""
+    if is_blank(name) or name.startswith("ENSG0"):
+        return ""
+    if match := re.fullmatch(r"\d{4}-(0\d|1[0-2])-0?(\d+)([ T]00:00:00)?", name):
+        return f"{match[2]}-{_MONTHS[int(match[1])]}"
+    return re.sub(
+        r"^0(?=\d-[A-Za-z]{3}$)", "", re.sub(r"^(Mar|Sep|Dec|Oct|Feb|Nov|Apr)-(\d\d?)$", r"\2-\1", name)
+    )
+
+
+def with_settled_genes(
+    calls: pd.DataFrame, build: str
+) -> tuple[pd.DataFrame, dict[str, pd.Series], list[str]]:
+    """Settle by position the genes that `resolved_genes` could not: the calls, their faults, and notes."""
+    open_rows = calls[~by_value(calls.gene, _chromosome_of().index.__contains__, bool)]
+    name, is_coding = open_rows.gene, open_rows.consequence != "noncoding"
+    is_date = by_value(name, lambda text: bool(_DATE.fullmatch(text.upper())), bool)
+    in_exon = genes_at(open_rows, build)
+    in_gene = in_exon.mask(in_exon == "", genes_at(open_rows, build, introns=True))
+    meanings = _meanings()
+    is_meaning = [place in meanings.get(old.upper(), ()) for old, place in zip(name, in_gene, strict=True)]
+    found = in_gene.where(
+        is_date | (name == "") | pd.Series(is_meaning, name.index, bool), in_exon.where(is_coding, "")
+    )
+    is_lost = (found == "") & (
+        is_date | (is_coding & by_value(name, lambda text: not text or text.upper() in meanings, bool))
+    )
+    gene = with_values(calls.gene, found.mask(found == "", name.mask(name == "", NO_GENE)))
+    faults = {
+        "the gene symbol became a date or number, and the position does not tell the gene": is_lost & is_date,
+        "no gene symbol, and no known gene at the position": is_lost & (name == ""),
+        "an old gene symbol that neither the chromosome nor the position settles": is_lost,
+    }
+    unknown = name[(found == "") & ~is_lost & is_coding].unique()
+    notes = [f"Symbols that HGNC does not know were kept as they are: {some(unknown)}."] * bool(len(unknown))
+    faults = {reason: rows.reindex(calls.index, fill_value=False) for reason, rows in faults.items()}
+    return calls.assign(gene=gene), faults, notes
+
+
+@remembered
+def _chromosome_of() -> pd.Series:
+    """By approved symbol."""
+    return symbol_table().drop_duplicates("approved").set_index("approved").chrom
+
+
+@remembered
+def _meanings() -> dict[str, set[str]]:
+    meanings: dict[str, set[str]] = {}
+    for symbol, approved in zip(symbol_table().symbol, symbol_table().approved, strict=True):
+        meanings.setdefault(symbol, set()).add(approved)
+    return meanings

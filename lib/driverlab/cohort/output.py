@@ -1,0 +1,63 @@
+"""The Cohort's two tables of rows, from the reader's columns of text."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from driverlab.cohort.effects import change_parts
+from driverlab.cohort.text import by_value, is_blank
+
+_CORE = ["sample", "gene", "chrom", "pos", "ref", "alt", "consequence", "protein_change"]
+_SCORES = ["population_frequency", "sift", "polyphen", "cadd", "condel"]
+_AS_READ = ["file", "row", "sample", "gene", "chrom", "pos", "ref", "alt", "variant_class", "protein_change"]
+
+
+def mutation_table(calls: pd.DataFrame) -> pd.DataFrame:
+    """The columns that `Cohort.mutations` documents. Text is Python's own, with None for what is missing."""
+    parts = change_parts(calls.protein_change)
+    columns = {name: calls[name] for name in _CORE} | {name: parts[name] for name in parts}
+    if "context" in calls:
+        columns["context"] = _centred(calls.context.str.upper(), calls.ref)
+    if "biotype" in calls:
+        columns["biotype"] = calls.biotype
+    table = {
+        name: _objects(values) if values.dtype == "str" else values.array for name, values in columns.items()
+    }
+    table |= {name: by_value(calls[name], _score, float).array for name in _SCORES if name in calls}
+    if "filter" in calls or "flags" in calls:
+        flags = by_value(calls["filter" if "filter" in calls else "flags"], _flags, object)
+        table |= {"flags": flags.array, "common": by_value(flags, lambda text: "common" in text, bool).array}
+    if "common" in calls:
+        table["common"] = calls.common.str.upper().isin(["TRUE", "1"]).array
+    return pd.DataFrame(table, copy=False)
+
+
+def dropped_table(rows: pd.DataFrame, reasons: pd.Series) -> pd.DataFrame:
+    """Dropped rows as they were written, with where they were and why they went."""
+    table = rows[[name for name in _AS_READ if name in rows]].take(reasons.index)
+    text = {name: _objects(table[name], "") for name in table if name != "row"}
+    return table.assign(**text, reason=reasons).reset_index(drop=True)
+
+
+def _objects(column: pd.Series, empty: str | None = None) -> np.ndarray:
+    codes, values = pd.factorize(column)
+    return np.where(values == "", np.array(empty, object), values.to_numpy(object))[codes]
+
+
+def _centred(context: pd.Series, ref: pd.Series) -> pd.Series:
+    """Each context that has the reference base in its middle, else ""."""
+    lengths, is_centred = context.str.len(), pd.Series(False, context.index)
+    for length in lengths[(ref.str.len() == 1) & (ref != "-") & (lengths % 2 == 1) & (lengths > 1)].unique():
+        is_centred |= (lengths == length) & (context.str[length // 2 : length // 2 + 1] == ref)
+    return context.where(is_centred, "")
+
+
+def _score(text: str) -> float:
+    """The number in `0.01`, `deleterious(0.01)` or `A:0.01`."""
+    match = re.search(r"(?:^|[(:])(-?\d*[.,]?\d+(?:[eE][-+]?\d+)?)", text)
+    return float(match[1].replace(",", ".")) if match else np.nan
+
+
+def _flags(text: str) -> str:
+    return "" if is_blank(text) or text.upper() == "PASS" else text

@@ -1,0 +1,98 @@
+"""Counting each mutation once: repeated rows, rows per transcript, and changes split base by base."""
+
+import re
+from functools import cache
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from Bio.Seq import reverse_complement, translate
+
+from driverlab.cohort.effects import SEVERITY, change_parts, substitution_effect
+from driverlab.cohort.exons import POSITION_BITS, site_numbers
+from driverlab.cohort.text import TEXT, by_value, with_values
+from driverlab.genetic_code import CODONS
+
+_AMINO_ACID = {codon: translate(codon) for codon in CODONS}
+_JOINED = ["pos", "ref", "alt", "consequence", "protein_change"]
+
+
+def without_repeats(calls: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+    """The calls, with each run of adjacent substitutions written on one of its rows; and the spare rows."""
+    place = (pd.factorize(calls["sample"])[0] << POSITION_BITS + 5) + site_numbers(calls.chrom, calls.pos)
+    order = np.argsort(place)
+    is_close = np.diff(place[order]) <= 1
+    near = np.sort(order[np.append(is_close, False) | np.append(False, is_close)])
+    rows = calls.iloc[near].assign(place=place[near])
+    rank = {
+        "is_canonical": rows.canonical != "YES" if "canonical" in rows else False,
+        "severity": by_value(rows.consequence, SEVERITY.get, int),
+        "earliness": -change_parts(rows.protein_change).residue.fillna(0),  # the longest isoform comes first
+    }
+    rows = rows.assign(**rank).sort_values(["place", *rank], kind="stable")
+    is_repeat = rows.duplicated(["place", "ref", "alt"])
+    single = rows[~is_repeat]
+    joined, parts = _joined_runs(single)
+    # A file may hold a dinucleotide change both whole and in parts.
+    whole = pd.concat([single.drop(parts.union(joined.index)), joined])
+    twice = whole.index[whole.duplicated(["place", "ref", "alt"])]
+    calls = calls.copy(deep=False)
+    for column in _JOINED:
+        calls[column] = with_values(calls[column], joined[column])
+    faults = {
+        "duplicate: the same mutation on another row or transcript": rows.index[is_repeat],
+        "part of a change of adjacent bases, counted once": parts.union(twice),
+    }
+    return calls, {
+        reason: pd.Series(calls.index.isin(labels), calls.index) for reason, labels in faults.items()
+    }
+
+
+def _joined_runs(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Index]:
+    """Each run's worst row, rewritten as the whole change; and the labels of its other rows."""
+    snvs = rows[rows.ref.isin(list("ACGT")) & rows.alt.isin(list("ACGT"))]
+    snvs = snvs.assign(run=(snvs.place.diff() != 1).cumsum())
+    snvs = snvs[snvs.run.duplicated(keep=False)]
+    worst = snvs.sort_values(["run", "severity"], kind="stable").drop_duplicates("run")
+    starts = np.flatnonzero(~snvs.run.duplicated())
+    ref, alt, changes = "".join(snvs.ref), "".join(snvs.alt), snvs.protein_change.tolist()
+    runs = [slice(*ends) for ends in zip(starts, [*starts[1:], len(snvs)], strict=False)]
+    effects = [
+        _in_one_codon(ref[run], alt[run], changes[run]) or (consequence, change)
+        for run, consequence, change in zip(runs, worst.consequence, worst.protein_change, strict=True)
+    ]
+    joined = worst.assign(
+        place=snvs.place.to_numpy()[starts],
+        pos=snvs.pos.to_numpy()[starts],
+        ref=pd.array([ref[run] for run in runs], TEXT),
+        alt=pd.array([alt[run] for run in runs], TEXT),
+        consequence=pd.array([consequence for consequence, _ in effects], TEXT),
+        protein_change=pd.array([change for _, change in effects], TEXT),
+    )
+    return joined, snvs.index.difference(worst.index)
+
+
+def _in_one_codon(ref: str, alt: str, changes: list[str]) -> tuple[str, str] | None:
+    """The joint effect of substitutions in one codon: BRAF V600M beside V600E is V600K."""
+    sites = {change[:-1] for change in changes}
+    if len(sites) > 1 or not re.fullmatch(r"[A-Z*]\d+[A-Z*]", changes[0]):
+        return None
+    before, residue = changes[0][0], int(changes[0][1:-1])
+    after = _joint_amino_acids(before, ref, alt, "".join(change[-1] for change in changes))
+    if len(after) != 1:
+        return None
+    return substitution_effect(before, after, residue), f"{before}{residue}{after}"
+
+
+@cache
+def _joint_amino_acids(before: str, ref: str, alt: str, singly: str) -> str:
+    """What all the substitutions give, over each codon, offset and strand that explains what each gives."""
+    strands = [(ref, alt, singly), (reverse_complement(ref), reverse_complement(alt), singly[::-1])]
+    found = set()
+    codons = [codon for codon in CODONS if _AMINO_ACID[codon] == before]
+    for codon, at, (old, new, alone) in product(codons, range(4 - len(ref)), strands):
+        if codon[at:].startswith(old):
+            each = (codon[:i] + base + codon[i + 1 :] for i, base in enumerate(new, at))
+            if "".join(map(_AMINO_ACID.__getitem__, each)) == alone:
+                found.add(_AMINO_ACID[codon[:at] + new + codon[at + len(new) :]])
+    return "".join(found)
