@@ -19,7 +19,7 @@ dependencies:
   - numba
   - numpy>=2
   - openpyxl
-  - pandas>=2.2,<3
+  - pandas>=2.3,<3
   - papermill
   - pooch
   - pyarrow

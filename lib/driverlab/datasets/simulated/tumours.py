@@ -22,6 +22,7 @@ def tcga_calls(study: str) -> pd.DataFrame:
         variant_class=site.consequence.map(world.MAF_CLASSES),
         protein_change="p." + site.protein_change,
     )
+    germline.loc[::4, ["variant_class", "protein_change"]] = ["3'UTR", None]
     calls = pd.concat(
         [calls.assign(common=False), germline[calls.columns].assign(common=True)], ignore_index=True
     )
