@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 from lifelines.statistics import logrank_test
 from statsmodels.stats.multitest import multipletests
 
+from driverlab.cohort.metabric import metabric_cohort
+from driverlab.datasets.follow_up import metabric_follow_up
 from driverlab.errors import InputError
 from driverlab.plots.survival import kaplan_meier
+from driverlab.somatic_svm import outcomes
 from driverlab.survival import logrank, survival_screen, with_carriers
 
 
@@ -101,3 +104,24 @@ def test_the_plot_counts_those_still_at_risk():
     assert figure.axes[0].get_xticks().tolist() == [0, 10, 20, 30, 40, 50, 60]
     assert texts[1:] == ["carriers", *"2210000", "others", *"2222111"]
     plt.close(figure)
+
+
+def test_cox_interaction_recovers_a_planted_ratio():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"age": np.tile([30, 60], 600), "event": 1, "endpoint": "overall"})
+    hazard = np.where(table.index < 500, np.where(table.age < 45, 4, 0.8), 1)
+    table["months"] = rng.exponential(table.age / hazard)
+    fit = outcomes.age_interaction(table, "overall", range(500))
+    assert fit.low < 5 < fit.high and fit.p_value < 1e-6
+    assert [fit.hazard_ratio_young, fit.hazard_ratio_old] == pytest.approx([4, 0.8], rel=0.25)
+    assert outcomes.age_interaction(table, "overall", range(6)).reason.startswith("a group has fewer")
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(
+    ("endpoint", "printed"), [("overall", ["0.018", "0.98"]), ("disease-specific", ["0.037", "0.88"])]
+)
+def test_the_published_r248q_p_values(endpoint, printed):
+    carriers = metabric_cohort().mutations.query("gene == 'TP53' and protein_change == 'R248Q'")["sample"]
+    groups = outcomes.age_groups(outcomes.without_other_deaths(metabric_follow_up()), endpoint).values()
+    assert [f"{outcomes.lifelines_p(with_carriers(group, carriers)):.2g}" for group in groups] == printed

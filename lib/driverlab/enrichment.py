@@ -11,6 +11,11 @@ from scipy.stats import false_discovery_control, hypergeom
 from driverlab.errors import InputError
 
 
+def short_terms(terms: pd.Series) -> pd.Series:
+    """Set names without the species and accession that Enrichr appends."""
+    return terms.str.replace(r" Homo sapiens.*| \(GO:\d+\)", "", regex=True)
+
+
 def enrich(genes: Iterable[str], sequenced: Iterable[str], gene_sets: pd.DataFrame) -> pd.DataFrame:
     """The hypergeometric test of `genes` against the genes that could have been listed, best set first.
 

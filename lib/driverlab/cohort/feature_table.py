@@ -35,8 +35,8 @@ def _labels(column: pd.Series) -> pd.Series:
 
 
 def _is_numeric(column: pd.Series) -> bool:
-    """Whether most filled cells start like a number, so that a stray word is an error and not a category."""
-    looks_numeric = column.str.fullmatch(r"[-+\u2212]?[\d.,' ]*\d[\d.,' ]*([eE][-+]?\d+)?")
+    """Whether most filled cells look like numbers, so that a stray word is an error and not a category."""
+    looks_numeric = column.str.fullmatch(r"\W?[\d.,' ]*\d[\d.,' ]*([eE][-+]?\d+)?")
     others = column[~looks_numeric]
     return bool(looks_numeric.sum() > (~by_value(others, is_blank, bool)).sum())
 

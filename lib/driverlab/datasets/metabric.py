@@ -25,3 +25,10 @@ def metabric_samples() -> pd.DataFrame:
     table = pd.read_csv(fetch("metabric/patients"), sep="\t", index_col="sample")
     names = pd.read_csv(fetch("metabric/ids"), sep="\t", index_col="sample").metabricId
     return table.pair.notna().to_frame("has_normal").rename(index=names.to_dict())
+
+
+@cached_table
+def metabric_locations() -> pd.DataFrame:
+    """By location, the mutations of the study's own list. It has the non-coding ones that the MAF lacks."""
+    table = pd.read_csv(fetch("metabric/mutations"), sep="\t", usecols=["location"])
+    return table.location.value_counts().to_frame("mutations")

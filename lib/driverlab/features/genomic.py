@@ -34,7 +34,7 @@ def _protein_features(snvs: pd.DataFrame) -> pd.DataFrame:
 def snv_features(snvs: pd.DataFrame, coding: bool = True) -> pd.DataFrame:
     """Features of rows with gene, chrom, pos, ref and alt, and if `coding` consequence, ref_aa and alt_aa.
 
-    Columns are named `group: feature`, in the groups context, epigenetic and distance. Unknown values are NaN.
+    Columns are named `group: feature`, in the groups context, epigenetic and distance. Gaps are NaN.
     """
     change = snvs.ref.astype(object) + ">" + snvs.alt.astype(object)
     gene = genes.covariates().join(genes.epigenome(), how="outer").reindex(snvs.gene).set_axis(snvs.index)

@@ -53,8 +53,10 @@ class LassoClassifier(_PlattClassifier):
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         folds = StratifiedKFold(INNER_FOLDS, shuffle=True, random_state=self.random_state)
-        # The path is long enough to reach small features when large ones are left unscaled.
-        self.lasso_ = LassoCV(alphas=25, eps=1e-6, cv=folds, tol=1e-3, max_iter=100_000).fit(X, y)
+        # Unscaled, the penalties must go lower to reach the features with small units.
+        spread = X.std(axis=0)[np.ptp(X, axis=0) > 0]
+        eps = 1e-3 * (spread.min() / spread.max() if len(spread) else 1)
+        self.lasso_ = LassoCV(alphas=25, eps=eps, cv=folds, tol=1e-3, max_iter=100_000).fit(X, y)
         return self._score(X), y
 
     def _score(self, X: np.ndarray) -> np.ndarray:
@@ -121,7 +123,7 @@ def lasso_model(scaled: bool = True, random_state: int = 0) -> Pipeline:
 
 
 def lasso_coefficients(features: pd.DataFrame, labels: ArrayLike, random_state: int = 0) -> pd.DataFrame:
-    """For columns named `group: feature`: group, feature and the scaled Lasso's coefficient, largest first."""
+    """For columns named `group: feature`: group, feature and the Lasso's coefficient, largest first."""
     lasso = lasso_model(random_state=random_state).fit(features, labels)[-1].lasso_
     table = features.columns.str.extract(r"(?P<group>.*?): (?P<feature>.*)").assign(coefficient=lasso.coef_)
     return table.sort_values("coefficient", key=abs, ascending=False, ignore_index=True)

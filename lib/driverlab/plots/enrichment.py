@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from driverlab.enrichment import short_terms
 from driverlab.plots.theme import MUTED, PALETTE
 
 
@@ -25,7 +26,7 @@ def dot_plot(results: Mapping[str, pd.DataFrame], top: int = 10, alpha: float = 
             strength = -np.log10(sets.q_value.clip(lower=1e-300))
             ax.scatter(strength, sets.index, 15 + 110 * sets.overlap / best.overlap.max(), color=colour)
             handles[library.replace("_", " ")] = plt.Line2D([], [], marker="o", ls="", color=colour)
-        terms = best.term.str.replace(r" Homo sapiens.*| \(GO:\d+\)", "", regex=True)
+        terms = short_terms(best.term)
         labels = [
             f"{textwrap.shorten(term, 58, placeholder='…')} ({overlap}/{size})"
             for term, overlap, size in zip(terms, best.overlap, best.set_size, strict=True)

@@ -19,9 +19,8 @@ def _draw_curve(ax: Axes, patients: pd.DataFrame, label: str, colour: tuple[floa
     fit = KaplanMeierFitter().fit(patients.months, patients.event)
     curve = fit.survival_function_.iloc[:, 0]
     ax.step(curve.index, curve, where="post", color=colour, label=label)
-    ax.fill_between(
-        curve.index, *fit.confidence_interval_.to_numpy().T, step="post", color=colour, alpha=0.15, lw=0
-    )
+    low, high = fit.confidence_interval_.to_numpy().T
+    ax.fill_between(curve.index, low, high, step="post", color=colour, alpha=0.15, lw=0)
     censored = curve.loc[patients.months[patients.event == 0].unique()]
     ax.plot(censored.index, censored, "|", color=colour, markersize=4, markeredgewidth=0.6)
 

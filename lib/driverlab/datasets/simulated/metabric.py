@@ -23,3 +23,8 @@ def metabric_calls() -> pd.DataFrame:
     site = site.assign(variant_class="Missense_Mutation", protein_change="p.R248Q")
     planted = site.merge(pd.Series(r248q_carriers(), name="sample"), how="cross")[calls.columns]
     return pd.concat([planted, calls]).drop_duplicates(["sample", "chrom", "pos"], ignore_index=True)
+
+
+def metabric_locations() -> pd.DataFrame:
+    location = metabric_calls().variant_class.map({"3'UTR": "UTR3", "Splice_Site": "splicing"})
+    return location.fillna("exonic").rename("location").value_counts().to_frame("mutations")

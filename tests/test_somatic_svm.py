@@ -1,0 +1,213 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.datasets import make_classification
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer
+from sklearn.linear_model import Ridge
+from sklearn.metrics import brier_score_loss
+from sklearn.preprocessing import StandardScaler, scale
+from sklearn.svm import SVC
+
+from driverlab.cohort.feature_table import read_feature_table
+from driverlab.cohort.metabric import metabric_cohort
+from driverlab.cohort.model import Cohort
+from driverlab.datasets.annotated import annotated_noncoding
+from driverlab.errors import InputError
+from driverlab.evaluation import auc
+from driverlab.features.genomic import distance_to, snv_features
+from driverlab.features.gold_standard import gold_standard, patient_snvs, recurrence, threshold_counts
+from driverlab.models.mice import ChainedImputer
+from driverlab.models.svm import RbfSVM, lasso_coefficients, svm_model
+from driverlab.somatic_svm import classifiers, outcomes, predictions
+
+
+def two_classes(rows, seed=0):
+    X, y = make_classification(rows, 12, n_informative=6, flip_y=0.1, weights=[0.7], random_state=seed)
+    return scale(X), y
+
+
+@pytest.mark.filterwarnings("ignore:.*Early stopping")
+@pytest.mark.parametrize("seed", [0, 1])
+def test_imputer_equals_scikit_learns_on_new_rows(seed):
+    rng = np.random.default_rng(seed)
+    X = two_classes(300, seed)[0] * rng.lognormal(0, 3, 12) + 5
+    X[:, 1:][rng.random((300, 11)) < 0.15] = np.nan
+    X[250:, 0] = np.nan  # a column that has gaps only after training
+    scaler = StandardScaler().fit(X[:200])
+    train, test = scaler.transform(X[:200]), scaler.transform(X[200:])
+    limits = {"min_value": np.nanmin(train, axis=0), "max_value": np.nanmax(train, axis=0)}
+    theirs = IterativeImputer(Ridge(), max_iter=5, tol=0, imputation_order="roman", **limits).fit(train)
+    ours = ChainedImputer().fit(X[:200]).transform(X[200:])
+    np.testing.assert_allclose(scaler.transform(ours), theirs.transform(test), atol=1e-7)
+
+
+def test_imputer_keeps_empty_and_constant_columns():
+    X = np.array([[1, np.nan, 0.1], [2, np.nan, 0.1], [3, np.nan, np.nan], [4, np.nan, 0.1]])
+    np.testing.assert_allclose(ChainedImputer().fit_transform(X), [[n, 0, 0.1] for n in (1, 2, 3, 4)])
+
+
+def test_svm_is_exact_when_small_and_close_in_blocks():
+    X, y = two_classes(7000)
+    reference = CalibratedClassifierCV(SVC(), cv=3, ensemble=False).fit(X[:4000], y[:4000])
+    exact = reference.predict_proba(X[4000:])[:, 1]
+    whole, blocks = (RbfSVM(block_size=size).fit(X[:4000], y[:4000]) for size in (4000, 1400))
+    np.testing.assert_allclose(
+        whole.predict_proba(X[4000:])[:, 1], exact, atol=0.02
+    )  # the inner folds differ
+    probability = blocks.predict_proba(X[4000:])[:, 1]
+    assert len(blocks.machines_) == 3
+    assert auc(y[4000:], probability) == pytest.approx(auc(y[4000:], exact), abs=0.005)
+    assert brier_score_loss(y[4000:], probability) < brier_score_loss(y[4000:], exact) + 0.005
+
+
+def test_only_the_scaled_svm_ignores_units():
+    X, y = two_classes(600)
+    stretched = X * 10.0 ** np.arange(-6, 6)
+
+    def scores(X, scaled):
+        return svm_model(scaled).fit(X[:400], y[:400]).predict_proba(X[400:])[:, 1]
+
+    np.testing.assert_allclose(scores(stretched, True), scores(X, True), atol=1e-3)
+    assert auc(y[400:], scores(stretched, False)) < auc(y[400:], scores(X, False)) - 0.05
+
+
+def test_too_few_of_a_class_is_refused():
+    with pytest.raises(InputError, match="two classes"):
+        RbfSVM().fit(np.eye(8), [0, 0, 0, 0, 0, 0, 1, 1])
+
+
+def test_lasso_finds_the_planted_feature():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 3)), columns=["a: x", "b: y", "b: z"])
+    table = lasso_coefficients(X * [1000, 0.001, 1], X["b: y"] < 0)
+    assert table.iloc[0, :2].tolist() == ["b", "y"]
+    assert table.coefficient[0] < -10 * table.coefficient[1:].abs().max()
+
+
+@given(st.lists(st.tuples(st.integers(0, 60), st.integers(1, 25)), min_size=1, max_size=6))
+def test_distance_equals_brute_force(spans):
+    intervals = pd.DataFrame(
+        [("1", start, start + size) for start, size in spans], columns=["chrom", "start", "end"]
+    )
+    covered = np.concatenate([np.arange(start + 1, start + size + 1) for start, size in spans])
+    sites = pd.DataFrame({"chrom": ["1"] * 90 + ["2"], "pos": range(1, 92)})
+    expected = [np.abs(covered - pos).min() for pos in range(1, 91)]
+    np.testing.assert_array_equal(distance_to(sites, intervals), [*expected, np.nan])
+
+
+def test_a_row_has_the_same_features_alone_and_an_unknown_gene_has_gaps():
+    snvs = patient_snvs(metabric_cohort()).query("region == 'coding'").iloc[::-40]
+    together = snv_features(snvs)
+    pd.testing.assert_frame_equal(snv_features(snvs[3:4]), together[3:4])
+    assert together.filter(like=">").sum(axis=1).eq(1).all()
+    assert together.notna().all(axis=None)
+    assert snv_features(snvs.assign(gene="NONE"))["epigenetic: PC1"].isna().all()
+
+
+def test_gold_standard_counts_patients_and_cancer_types():
+    carriers = {
+        1: "a1 a2 a3 b1",  # positive
+        2: "a1 a2 a3 a4",  # one cancer type
+        3: "a1 a1again a2 b1",  # three patients
+        4: "a1 a2 a3 b1",  # recurrent, but common
+        5: "a1 a2 a3 b1",  # recurrent, and rare in healthy people
+        6: "a1",  # frequent
+        7: "a1 a2 b1",  # non-coding, so three suffice
+    }
+    calls = pd.DataFrame(
+        [(s, pos) for pos, names in carriers.items() for s in names.split()], columns=["sample", "pos"]
+    )
+    calls = calls.assign(gene="G", chrom="1", ref="A", alt="C", protein_change=None, ref_aa=None, alt_aa=None)
+    calls["consequence"] = np.where(calls.pos == 7, "noncoding", "missense")
+    calls["common"] = (calls.pos == 4) & (calls["sample"] == "b1")
+    calls["population_frequency"] = calls.pos.map({5: 0.0002, 6: 0.001})
+    names = pd.Index(calls["sample"].unique())
+    samples = pd.DataFrame({"patient": names.str[:2], "cancer_type": names.str[0]}, names)
+    snvs = recurrence([Cohort(calls, samples, "GRCh37", calls[:0])])
+    assert gold_standard(snvs, "coding").set_index("pos").label.to_dict() == {1: 1, 4: 0, 6: 0}
+    assert gold_standard(snvs, "noncoding").set_index("pos").label.to_dict() == {7: 1}
+    assert threshold_counts(snvs, "coding").loc[[3, 4], [1, 2]].to_numpy().tolist() == [[3, 2], [2, 1]]
+
+
+def test_rivals_share_the_test_rows_and_are_never_trained_on():
+    table = annotated_noncoding("cancer")
+    oracle = table.assign(CScape=table.CScape * 0 + table.label)
+    plain, leaked = (
+        classifiers.of_split(classifiers.compare_on_table(t), classifiers.SPLIT) for t in (table, oracle)
+    )
+    pd.testing.assert_frame_equal(plain["SVM"], leaked["SVM"])
+    assert auc(leaked["CScape"].label, leaked["CScape"].score) == 1
+    assert len({tuple(scores.row) for scores in plain.values()}) == 1
+
+
+def test_operating_point_is_the_highest_threshold_that_suffices():
+    scores = pd.DataFrame({"label": [1, 1, 1, 0, 1, 0, 0, 1, 0], "score": np.arange(9, 0, -1)})
+    assert classifiers.operating_point(scores).tolist() == [5, 0.8, 0.25]
+
+
+def test_counts_and_markers_come_from_young_patients_but_carriers_are_of_any_age():
+    rows = [("y1", "s1", "A"), ("y2", "s1", "A"), ("o1", "s1", "A"), ("y1", "s2", "B"), ("y2", "s3", "B")]
+    rows += [("o2", "s4", "B"), ("o1", "s5", "C"), ("o2", "s5", "C"), ("y3", "benign", "B")]
+    table = pd.DataFrame(rows, columns=["patient", "snv", "gene"])
+    table = table.assign(
+        young=table.patient > "x", pathogenic=table.snv != "benign", in_training=table.snv == "s2"
+    )
+    table = table.assign(protein_change="R1Q", score=1.0)
+    assert predictions.prediction_counts(predictions.young_pathogenic(table)).tolist() == [
+        3,
+        1,
+        2,
+        1,
+        1,
+        0,
+        0,
+        0,
+        0,
+    ]
+    found = outcomes.markers(table, 2).groupby("marker").patient.agg(set).to_dict()
+    assert found == {"A R1Q": {"y1", "y2", "o1"}, "B": {"y1", "y2", "o2"}}
+
+
+def write_features(path, **changes):
+    labels = np.arange(60) % 2
+    columns = {
+        "Chr": 1,
+        "Position": range(60),
+        "Hugo_Symbol": [f"OLDSIM{30 + n % 6}" for n in range(60)],
+        "kind": "x",
+    }
+    columns |= {
+        "a": labels + np.sin(np.arange(60)),
+        "b": ["NA", *range(59)],
+        "Label": np.where(labels, "Pathogenic", "benign"),
+    }
+    table = pd.DataFrame(columns | changes)
+    table.to_excel(path) if path.suffix == ".xlsx" else table.to_csv(path, sep=";", decimal=",")
+    return path
+
+
+@pytest.mark.parametrize("name", ["features.csv", "features.xlsx"])
+def test_a_users_table_keeps_only_features_and_holds_out_genes(tmp_path, name):
+    table, notes = read_feature_table(write_features(tmp_path / name))
+    assert list(table) == ["a", "b", "label", "gene"]
+    assert table.a[1] == pytest.approx(1 + np.sin(1)) and np.isnan(table.b[0]) and table.gene[0] == "SIM30"
+    assert "Position" in notes[0] and "kind" in notes[0]
+    scores = classifiers.compare_on_table(table)[classifiers.BY_GENE, "SVM"]
+    assert scores.fold.groupby(table.gene.to_numpy()[scores.row]).nunique().eq(1).all()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"Label": ["maybe"] + [1] * 59}, "row 2: 'maybe' is not a label"),
+        ({"Label": [0] * 3 + [1] * 57}, "one has 3"),
+        ({"b": [*range(59), "high"]}, "row 61: 'high' is not a number"),
+        ({"a": "x", "b": "NA"}, "no column of numbers"),
+    ],
+)
+def test_a_bad_feature_table_names_the_cause(tmp_path, changes, message):
+    with pytest.raises(InputError, match=message):
+        read_feature_table(write_features(tmp_path / "features.csv", **changes))
