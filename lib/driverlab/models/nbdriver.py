@@ -13,7 +13,8 @@ from driverlab.features.context import ContextEncoder, Encoding
 from driverlab.models.kde import BANDWIDTHS, KDEClassifier
 from driverlab.models.nbdriver_forests import PAPER_GRID, ForestGrid, TunedForest
 
-BEST_ENCODING = Encoding(10, "TF-IDF 4")
+# The paper's text credits TF-IDF, but in the authors' saved folds its best MCC belongs to 4-mer counts.
+BEST_ENCODING = Encoding(10, "count 4")
 CLASSIFIERS = ["Random Forest", "Extra Trees", "KDE"]
 
 
@@ -48,6 +49,6 @@ def tuned_classifiers(grid: ForestGrid, random_state: int) -> dict[str, BaseEsti
 
 
 def neighbourhood_model(ranking_trees: int = 50, random_state: int = 0) -> Pipeline:
-    """The paper's best model in cross-validation: TF-IDF 4-mers of window 10, selection, and a tuned KDE."""
+    """The paper's best model in cross-validation: 4-mer counts of window 10, selection, and a tuned KDE."""
     kde = KDEClassifier(BANDWIDTHS, inner_folds(random_state))
     return make_pipeline(selected_context(BEST_ENCODING, ranking_trees, random_state), kde)

@@ -99,7 +99,7 @@ def votes_by_size(votes: pd.DataFrame, tool: str, published: dict[int, float]) -
 
 
 def features_by_class(features: pd.DataFrame, labels: pd.Series, published: pd.DataFrame) -> Figure:
-    """Figure 7. The flags, drawn as shares, are the rows of `published`, which has a column for each class."""
+    """Figure 7. Flags are drawn as shares; `published` has a row for each, and a column per class."""
     figure, axes = plt.subplots(2, 3, figsize=(8.5, 4.8))
     classes = np.where(labels == 1, "driver", "passenger")
     layout = {"x": classes, "hue": classes, "order": list(CLASS_COLOURS), "palette": CLASS_COLOURS}
@@ -107,7 +107,7 @@ def features_by_class(features: pd.DataFrame, labels: pd.Series, published: pd.D
         if name in published.index:
             sns.barplot(y=values.to_numpy(), **layout, errorbar=None, legend=False, ax=ax)
             mark_published(ax, [0, 1], published.loc[name, list(CLASS_COLOURS)])
-            ax.legend()
+            ax.legend(loc="center right")
         else:
             sns.boxplot(y=values.to_numpy(), **layout, fliersize=1, legend=False, ax=ax)
         ax.set(title=name, ylabel="Share of mutations" if name in published.index else "Value, scaled to 0–1")
