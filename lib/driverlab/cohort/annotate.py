@@ -25,7 +25,7 @@ def compare_with_genome(calls: pd.DataFrame, genome: Genome) -> tuple[pd.Series,
     is_checked = ~is_absent & (calls.ref != "-")
     differs = is_checked & (bases != calls.ref)
     # On the wrong build three reference alleles in four differ.
-    counts = differs[is_checked].groupby(calls["sample"]).agg(["sum", "mean"])
+    counts = differs[is_checked].groupby(calls["sample"], observed=True).agg(["sum", "mean"])
     odd = counts.index[(counts["sum"] >= 5) & (counts["mean"] > 0.4)]
     if len(odd) or differs.sum() > max(0.4 * is_checked.sum(), 1):
         where = f", in {some(odd)}" if 0 < len(odd) < len(counts) else ""
@@ -46,11 +46,12 @@ def annotate(calls: pd.DataFrame, genome: Genome, build: str) -> pd.DataFrame:
     transcripts = {
         name: Transcript(genome, rows) for name, rows in exons[exons.gene.isin(gene.unique())].groupby("gene")
     }
+    sites = zip(*(column.tolist() for column in (gene, calls.pos, calls.ref, calls.alt)), strict=True)
     effects = [
-        transcripts[name].effect(pos - 1, ref.strip("-"), alt.strip("-")) if name else ("noncoding", "")
-        for name, pos, ref, alt in zip(
-            *(column.tolist() for column in (gene, calls.pos, calls.ref, calls.alt)), strict=True
-        )
+        transcripts[name].effect(pos - 1, ref.strip("-"), alt.strip("-"))
+        if name in transcripts
+        else ("" if name else "noncoding", "")
+        for name, pos, ref, alt in sites
     ]
     return pd.DataFrame(effects, calls.index, ["consequence", "protein_change"], TEXT).assign(gene=gene)
 

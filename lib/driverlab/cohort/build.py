@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from driverlab.cohort.exons import exons_on, genes_at, site_numbers
+from driverlab.cohort.exons import coding_lengths, exons_on, genes_at, site_numbers
 from driverlab.cohort.genome import Genome
-from driverlab.cohort.text import by_value, is_blank, some
+from driverlab.cohort.text import by_value, is_among, is_blank, some
 from driverlab.errors import InputError
 
 BUILDS = ["GRCh37", "GRCh38"]
@@ -31,9 +31,9 @@ def find_build(calls: pd.DataFrame, genome: Genome | None) -> tuple[str, list[st
     claims = sorted(set(stated.unique()) - {""})
     is_coding = ~calls.consequence.isin(["noncoding", ""])
     coding = calls.loc[is_coding, ["sample", "gene", "chrom", "pos"]]
-    is_named = coding.gene.isin(exons_on("GRCh37").gene.unique())
+    is_named = is_among(coding.gene, coding_lengths().index)
     by_name = is_named.mean() > 0.5
-    coding = coding[is_named] if by_name else coding
+    coding = coding[is_named] if by_name and not is_named.all() else coding
     genes = pd.DataFrame({build: genes_at(coding, build) for build in BUILDS})
     fits = genes.eq(coding.gene, axis=0) if by_name else genes != ""
     votes = fits[fits.GRCh37 != fits.GRCh38]
@@ -67,7 +67,7 @@ def find_build(calls: pd.DataFrame, genome: Genome | None) -> tuple[str, list[st
 
 def _refuse_mixture(is_stray: pd.Series, calls: pd.DataFrame, rate: float) -> None:
     """Refuse if more mutations fit only the other build than chance allows, in a tumour or in all."""
-    counts = is_stray.groupby(calls["sample"]).agg(["sum", "size"])
+    counts = is_stray.groupby(calls["sample"], observed=True).agg(["sum", "size"])
     odd = counts.index[bdtrc(counts["sum"] - 1, counts["size"], rate) < 0.001 / len(counts)]
     strays = calls[is_stray]
     stray_sites = len(np.unique(site_numbers(strays.chrom, strays.pos)))  # a hotspot counts once

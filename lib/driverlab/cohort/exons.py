@@ -15,30 +15,28 @@ POSITION_BITS = 28  # the longest chromosome has 249 million bases
 @remembered
 def exons_on(build: str) -> pd.DataFrame:
     """`coding_exons` on `GRCh37`, or lifted to `GRCh38` without the genes that do not lift whole."""
+    exons = _known_exons(build)
+    together = exons.groupby(["gene", "chrom", "strand"]).gene.transform("size")
+    return exons[together == exons.gene.map(coding_exons().gene.value_counts())].reset_index(drop=True)
+
+
+@remembered
+def _known_exons(build: str) -> pd.DataFrame:
     exons = coding_exons()
     if build == "GRCh37":
         return exons
     # Most genes move as one piece, which saves lifting each of their exons.
-    spans = _spans(exons)
-    moved = _lifted(spans).query("strand == old_strand")
-    shift = exons.gene.map((moved.start - spans.start[moved.index]).set_axis(moved.gene))
-    is_shifted = shift.notna() & (exons.chrom == exons.gene.map(moved.set_index("gene").chrom))
-    shifted = exons.assign(start=exons.start + shift, end=exons.end + shift)[is_shifted]
-    rest = exons[~is_shifted]
-    lifted = _lifted(rest)
-    pieces = lifted.groupby("gene").agg(
-        exons=("end", "size"), chroms=("chrom", "nunique"), strands=("strand", "nunique")
-    )
-    is_whole = (pieces.exons == rest.gene.value_counts()[pieces.index]) & (
-        pieces.chroms * pieces.strands == 1
-    )
-    both = pd.concat([shifted, lifted.loc[lifted.gene.isin(pieces.index[is_whole]), exons.columns]])
-    return both.astype({"start": int, "end": int}).sort_values(["chrom", "start"], ignore_index=True)
+    spans = _spans(exons).set_index("gene")
+    moved = _lifted(spans)
+    moved = moved[(moved.chrom == spans.chrom[moved.index]) & (moved.strand == spans.strand[moved.index])]
+    shift = exons.gene.map(moved.start - spans.start)
+    shifted = exons.assign(start=exons.start + shift, end=exons.end + shift)[shift.notna()]
+    return pd.concat([shifted, _lifted(exons[shift.isna()])]).astype({"start": int, "end": int}).sort_index()
 
 
 def _spans(exons: pd.DataFrame) -> pd.DataFrame:
-    ends = {"chrom": "first", "start": "min", "end": "max", "strand": "first"}
-    return exons.groupby("gene", as_index=False, sort=False).agg(ends)
+    genes = exons.groupby(["gene", "chrom", "strand"], as_index=False, sort=False)
+    return genes.agg({"start": "min", "end": "max"})
 
 
 def _lifted(intervals: pd.DataFrame) -> pd.DataFrame:
@@ -47,9 +45,7 @@ def _lifted(intervals: pd.DataFrame) -> pd.DataFrame:
     last = lift_positions(intervals.assign(pos=intervals.end), "GRCh37")
     ends = np.column_stack([first.pos.astype(float), last.pos.astype(float)])
     strand = np.where((intervals.strand == "+") != first.reversed, "+", "-")
-    lifted = intervals.assign(
-        chrom=first.chrom, start=ends.min(1) - 1, end=ends.max(1), old_strand=intervals.strand, strand=strand
-    )
+    lifted = intervals.assign(chrom=first.chrom, start=ends.min(1) - 1, end=ends.max(1), strand=strand)
     same_length = lifted.end - lifted.start == intervals.end - intervals.start
     return lifted[same_length & (first.chrom == last.chrom)]
 
@@ -63,8 +59,8 @@ def site_numbers(chrom: pd.Series, pos: pd.Series) -> np.ndarray:
 
 @remembered
 def _intervals(build: str, introns: bool) -> tuple[np.ndarray, np.ndarray, pd.Series]:
-    """Sorted first sites; and for each, the last site and gene of the interval so far that reaches furthest."""
-    table = _spans(exons_on(build)) if introns else exons_on(build)
+    """Sorted first sites, each with the last site and gene of the furthest-reaching interval so far."""
+    table = _spans(_known_exons(build)) if introns else _known_exons(build)
     first = site_numbers(table.chrom, table.start + 1 - SPLICE_BASES)
     order = np.argsort(first, kind="stable")
     last = site_numbers(table.chrom, table.end + SPLICE_BASES)[order]
@@ -78,12 +74,13 @@ def genes_at(sites: pd.DataFrame, build: str, introns: bool = False) -> pd.Serie
     """The gene whose coding exons or splice sites (or introns too) hold each chrom and pos, else ""."""
     first, last, genes = _intervals(build, introns)
     numbers = site_numbers(sites.chrom, sites.pos)
-    before = np.searchsorted(first, numbers, side="right") - 1
+    order, before = np.argsort(numbers), np.empty(len(numbers), int)  # sorted sites are found faster
+    before[order] = np.searchsorted(first, numbers[order], side="right") - 1
     return genes.take(np.where((before >= 0) & (numbers <= last[before]), before, -1)).set_axis(sites.index)
 
 
 @remembered
 def coding_lengths() -> pd.Series:
     """By gene, the number of coding bases."""
-    exons = exons_on("GRCh37")
+    exons = coding_exons()
     return (exons.end - exons.start).groupby(exons.gene).sum()

@@ -6,21 +6,25 @@ import re
 import pandas as pd
 
 from driverlab.cohort.exons import genes_at
-from driverlab.cohort.text import TEXT, by_value, is_blank, some, with_values
+from driverlab.cohort.text import TEXT, by_value, is_among, is_blank, some, with_values
 from driverlab.datasets.cache import remembered
 from driverlab.datasets.symbols import resolve_symbols, symbol_table
 
 NO_GENE = "Unknown"  # as in a MAF
 _MONTHS = [month.upper() for month in calendar.month_abbr]
 _DATE = re.compile(
-    rf"[-+\d\s/.,:TE]*\d[-+\d\s/.,:TE]*|\d+[-/. ]+[A-Z]{{3,9}}\.?([-/. ]+\d+)?|({'|'.join(_MONTHS[1:])})[A-Z]*[-/. ]+\d+.*"
+    r"\d[-+\d\s/.,:TE]*|\d+[-/. ]+[A-Z]{3,9}\.?([-/. ]+\d+)?"
+    rf"|({'|'.join(_MONTHS[1:])})[A-Z]*[-/. ]+\d+.*"
 )
 
 
 def resolved_genes(calls: pd.DataFrame) -> pd.Series:
     """Approved symbols as far as the name and chromosome settle them; "" where a row names no gene."""
-    codes, pairs = pd.factorize(calls.gene + "\t" + calls.chrom)
-    distinct = pd.DataFrame([pair.rsplit("\t", 1) for pair in pairs.tolist()], columns=["gene", "chrom"])
+    (gene, genes), (chrom, chroms) = pd.factorize(calls.gene), pd.factorize(calls.chrom)
+    codes, pairs = pd.factorize(gene * len(chroms) + chrom)
+    distinct = pd.DataFrame(
+        {"gene": genes[pairs // len(chroms)], "chrom": chroms[pairs % len(chroms)]}, dtype=object
+    )
     others = distinct[distinct.gene.map(_chromosome_of()) != distinct.chrom]
     distinct.loc[others.index, "gene"] = resolve_symbols(others.gene.map(spelled_as_symbol), others.chrom)
     return distinct.gene.astype(TEXT).take(codes).set_axis(calls.index)
@@ -41,12 +45,15 @@ def with_settled_genes(
     calls: pd.DataFrame, build: str
 ) -> tuple[pd.DataFrame, dict[str, pd.Series], list[str]]:
     """Settle by position the genes that `resolved_genes` could not: the calls, their faults, and notes."""
-    open_rows = calls[~by_value(calls.gene, _chromosome_of().index.__contains__, bool)]
+    open_rows = calls[~is_among(calls.gene, _chromosome_of().index)]
     name, is_coding = open_rows.gene, open_rows.consequence != "noncoding"
     is_date = by_value(name, lambda text: bool(_DATE.fullmatch(text.upper())), bool)
     in_exon = genes_at(open_rows, build)
     in_gene = in_exon.mask(in_exon == "", genes_at(open_rows, build, introns=True))
-    meanings = _meanings()
+    table = symbol_table()
+    meanings = (
+        table[table.symbol.isin(name.str.upper().unique())].groupby("symbol").approved.agg(set).to_dict()
+    )
     is_meaning = [place in meanings.get(old.upper(), ()) for old, place in zip(name, in_gene, strict=True)]
     found = in_gene.where(
         is_date | (name == "") | pd.Series(is_meaning, name.index, bool), in_exon.where(is_coding, "")
@@ -70,11 +77,3 @@ def with_settled_genes(
 def _chromosome_of() -> pd.Series:
     """By approved symbol."""
     return symbol_table().drop_duplicates("approved").set_index("approved").chrom
-
-
-@remembered
-def _meanings() -> dict[str, set[str]]:
-    meanings: dict[str, set[str]] = {}
-    for symbol, approved in zip(symbol_table().symbol, symbol_table().approved, strict=True):
-        meanings.setdefault(symbol, set()).add(approved)
-    return meanings

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from driverlab.cohort.columns import HEADINGS, find_column
-from driverlab.cohort.tables import MAX_ROWS, Header, first_lines, is_workbook, read_table, split
+from driverlab.cohort.delimited import MAX_ROWS, Header, first_lines, split
+from driverlab.cohort.tables import is_workbook, read_table
 from driverlab.cohort.text import cell_text, is_blank, plain_name
 from driverlab.errors import InputError
 
@@ -63,6 +64,7 @@ def read_patients(path: str | Path) -> dict[str, str]:
 
 def named_patients(sample: pd.Series, patient: pd.Series) -> dict[str, str]:
     """A blank is no patient, and nor is a placeholder that more than 50 samples share."""
-    pairs = pd.DataFrame({"sample": sample, "patient": patient})[~sample.duplicated()]
+    is_first = ~sample.duplicated()
+    pairs = pd.DataFrame({"sample": sample[is_first], "patient": patient[is_first]})
     pairs = pairs[pairs.groupby("patient").patient.transform("size") <= 50]
     return {sample: patient for sample, patient in pairs.to_numpy() if not is_blank(patient)}

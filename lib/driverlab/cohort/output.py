@@ -1,6 +1,7 @@
 """The Cohort's two tables of rows, from the reader's columns of text."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -13,23 +14,32 @@ _SCORES = ["population_frequency", "sift", "polyphen", "cadd", "condel"]
 _AS_READ = ["file", "row", "sample", "gene", "chrom", "pos", "ref", "alt", "variant_class", "protein_change"]
 
 
-def mutation_table(calls: pd.DataFrame) -> pd.DataFrame:
-    """The columns that `Cohort.mutations` documents. Text is Python's own, with None for what is missing."""
+def mutation_table(calls: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """The columns that `Cohort.mutations` documents. Text is Python's own, with None for what is missing.
+
+    `calls` has the checked columns; the optional ones come from the `rows` as they were read.
+    """
+
+    def optional(name: str, function: Callable[[str], object], dtype: type) -> np.ndarray:
+        return by_value(rows[name], function, dtype).to_numpy()[calls.index]
+
     parts = change_parts(calls.protein_change)
     columns = {name: calls[name] for name in _CORE} | {name: parts[name] for name in parts}
-    if "context" in calls:
-        columns["context"] = _centred(calls.context.str.upper(), calls.ref)
-    if "biotype" in calls:
-        columns["biotype"] = calls.biotype
     table = {
-        name: _objects(values) if values.dtype == "str" else values.array for name, values in columns.items()
+        name: cells.array if name in ("pos", "residue") else _objects(cells)
+        for name, cells in columns.items()
     }
-    table |= {name: by_value(calls[name], _score, float).array for name in _SCORES if name in calls}
-    if "filter" in calls or "flags" in calls:
-        flags = by_value(calls["filter" if "filter" in calls else "flags"], _flags, object)
-        table |= {"flags": flags.array, "common": by_value(flags, lambda text: "common" in text, bool).array}
-    if "common" in calls:
-        table["common"] = calls.common.str.upper().isin(["TRUE", "1"]).array
+    if "context" in calls or "context" in rows:
+        context = calls.context if "context" in calls else rows.context.take(calls.index)
+        table["context"] = _objects(_centred(context.str.upper(), calls.ref))
+    table |= {name: optional(name, _score, float) for name in _SCORES if name in rows}
+    if "biotype" in rows:
+        table["biotype"] = optional("biotype", lambda text: text or None, object)
+    if flags := next((name for name in ("filter", "flags") if name in rows), None):
+        table["flags"] = optional(flags, _flags, object)
+        table["common"] = optional(flags, lambda text: "common" in text, bool)
+    if "common" in rows:
+        table["common"] = optional("common", lambda text: text.upper() in ("TRUE", "1"), bool)
     return pd.DataFrame(table, copy=False)
 
 

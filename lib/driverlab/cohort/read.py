@@ -1,4 +1,4 @@
-"""From a file of calls to a checked Cohort. Every row that is read is either kept or dropped with a reason."""
+"""From a file of calls to a checked Cohort. Every row that is read is kept, or dropped with a reason."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -18,9 +18,22 @@ from driverlab.cohort.output import dropped_table, mutation_table
 from driverlab.cohort.panel import inferred_panel, listed_panel
 from driverlab.cohort.repeats import without_repeats
 from driverlab.cohort.sources import Source, read_source
-from driverlab.cohort.text import some, with_values
+from driverlab.cohort.text import is_among, some, with_values
 from driverlab.cohort.variants import faults_of, tidy_variants
 from driverlab.errors import InputError
+
+_WORKING = [
+    "sample",
+    "gene",
+    "chrom",
+    "pos",
+    "ref",
+    "alt",
+    "variant_class",
+    "protein_change",
+    "build",
+    "canonical",
+]
 
 
 def read_cohort(
@@ -63,7 +76,7 @@ def read_cohort(
     calls = tidy_variants(found.calls)
     sample_table = _choose_samples(calls, samples, patients or {}, ledger)
     words = keep_filters.replace(",", " ").split() if isinstance(keep_filters, str) else keep_filters
-    calls = with_effects(ledger.drop(calls, faults_of(calls, words)))
+    calls = with_effects(ledger.drop(calls.filter(_WORKING), faults_of(calls, words)))
     if fasta is None and (calls.consequence == "").all():
         raise InputError(
             "The mutations have no consequences in a column or VEP or SnpEff field that is known here. "
@@ -82,16 +95,16 @@ def read_cohort(
     panel = None
     if panel_names is not None:
         panel = listed_panel(panel_names, renamed)
-        calls = ledger.drop(calls, {"not in a gene of the panel": ~calls.gene.isin(panel)})
+        calls = ledger.drop(calls, {"not in a gene of the panel": ~is_among(calls.gene, panel)})
     elif not exome and (panel := inferred_panel(calls)):
         ledger.notes.append(
-            f"The mutations look like a gene panel's, so only the {len(panel):,} genes with a coding mutation "
-            "count as sequenced. Name the panel's genes (--genes) to count the others, or set exome."
+            f"This looks like a gene panel, so only the genes with a coding mutation ({len(panel):,}) count "
+            "as sequenced. Name the panel's genes (--genes) to count the others, or set exome."
         )
     sample_table = _describe_samples(calls, sample_table, panel, ledger)
     panels = {} if panel is None else {"panel": panel}
     dropped = dropped_table(found.calls, ledger.reasons())
-    return Cohort(mutation_table(calls), sample_table, build, dropped, panels, ledger.notes)
+    return Cohort(mutation_table(calls, found.calls), sample_table, build, dropped, panels, ledger.notes)
 
 
 class _Ledger:

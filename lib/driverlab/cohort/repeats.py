@@ -58,7 +58,7 @@ def _joined_runs(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Index]:
     ref, alt, changes = "".join(snvs.ref), "".join(snvs.alt), snvs.protein_change.tolist()
     runs = [slice(*ends) for ends in zip(starts, [*starts[1:], len(snvs)], strict=False)]
     effects = [
-        _in_one_codon(ref[run], alt[run], changes[run]) or (consequence, change)
+        _in_one_codon(ref[run], alt[run], changes[run], change) or (consequence, change)
         for run, consequence, change in zip(runs, worst.consequence, worst.protein_change, strict=True)
     ]
     joined = worst.assign(
@@ -72,13 +72,17 @@ def _joined_runs(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Index]:
     return joined, snvs.index.difference(worst.index)
 
 
-def _in_one_codon(ref: str, alt: str, changes: list[str]) -> tuple[str, str] | None:
-    """The joint effect of substitutions in one codon: BRAF V600M beside V600E is V600K."""
-    sites = {change[:-1] for change in changes}
-    if len(sites) > 1 or not re.fullmatch(r"[A-Z*]\d+[A-Z*]", changes[0]):
+def _in_one_codon(ref: str, alt: str, changes: list[str], worst: str) -> tuple[str, str] | None:
+    """The joint effect of the substitutions in the worst one's codon: V600M beside V600E is V600K."""
+    if not re.fullmatch(r"[A-Z*]\d+[A-Z*]", worst):
         return None
-    before, residue = changes[0][0], int(changes[0][1:-1])
-    after = _joint_amino_acids(before, ref, alt, "".join(change[-1] for change in changes))
+    before, residue = worst[0], int(worst[1:-1])
+    parts = [
+        (*bases, change[-1])
+        for *bases, change in zip(ref, alt, changes, strict=True)
+        if change[:-1] == worst[:-1]
+    ]
+    after = _joint_amino_acids(before, *map("".join, zip(*parts, strict=True))) if len(parts) > 1 else ""
     if len(after) != 1:
         return None
     return substitution_effect(before, after, residue), f"{before}{residue}{after}"

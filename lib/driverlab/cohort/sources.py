@@ -7,7 +7,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from driverlab.cohort.columns import KNOWN, NoMutationTable, under_short_names
-from driverlab.cohort.tables import Header, check_size, first_lines, is_workbook, read_table, split
+from driverlab.cohort.delimited import Header, check_size, first_lines, split
+from driverlab.cohort.tables import is_workbook, read_table
 from driverlab.cohort.text import TEXT, some
 from driverlab.cohort.vcf import read_vcf, vcf_header
 from driverlab.errors import InputError

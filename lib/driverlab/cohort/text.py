@@ -33,8 +33,15 @@ def is_blank(value: str) -> bool:
 def by_value(column: pd.Series, function: Callable[[str], object], dtype: object = TEXT) -> pd.Series:
     """Like `Series.map`, calling the function once for each distinct value."""
     codes, values = pd.factorize(column)
-    results = pd.Series([function(value) for value in values.tolist()], dtype=dtype)
-    return results.take(codes).set_axis(column.index)
+    results = [function(value) for value in values.tolist()]
+    if column.dtype == dtype == TEXT and results == values.tolist():
+        return column
+    return pd.Series(results, dtype=dtype).take(codes).set_axis(column.index)
+
+
+def is_among(column: pd.Series, names: Iterable[str]) -> pd.Series:
+    """Like `Series.isin`, which is slow for `TEXT` and thousands of names."""
+    return by_value(column, set(names).__contains__, bool)
 
 
 def with_values(column: pd.Series, values: pd.Series) -> pd.Series:

@@ -28,7 +28,13 @@ def tidy_variants(calls: pd.DataFrame) -> pd.DataFrame:
     short = pd.DataFrame(map(trimmed, ref[padded], alt[padded]), padded, ["shift", "ref", "alt"])
     pos = with_values(pos, pos[padded] + short["shift"])
     ref, alt = with_values(ref, short.ref), with_values(alt, short.alt)
-    return calls.assign(chrom=by_value(calls.chrom, chromosome_name), pos=pos, ref=ref, alt=alt)
+    sample, chrom = (
+        by_value(calls["sample"], str, "category"),
+        by_value(calls.chrom, chromosome_name, "category"),
+    )
+    return pd.DataFrame(
+        {**calls, "sample": sample, "chrom": chrom, "pos": pos, "ref": ref, "alt": alt}, copy=False
+    )
 
 
 def trimmed(ref: str, alt: str) -> tuple[int, str, str]:

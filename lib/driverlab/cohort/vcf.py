@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from driverlab.cohort.columns import HEADINGS
+from driverlab.cohort.delimited import Header, split
 from driverlab.cohort.effects import SEVERITY, consequence_of
-from driverlab.cohort.tables import Header, read_table, split
+from driverlab.cohort.tables import read_table
 from driverlab.cohort.text import TEXT, by_value, plain_name
 from driverlab.cohort.variants import trimmed
 from driverlab.errors import InputError
