@@ -24,7 +24,7 @@ def survival(text, tmp_path):
     [
         "#Patient Identifier\tOverall Survival Status\tOverall Survival (Months)\n#STRING\tSTRING\tNUMBER\n"
         "PATIENT_ID\tOS_STATUS\tOS_MONTHS\nNA\t1:DECEASED\t48\n007\t0:LIVING\t1.5\nother\t1:DECEASED\t3\n",
-        "Our patients\n\nSample;Vital status;Survival (months)\nS1;Dead;48\nS2;alive;1,5\nTCGA.AB.0003;NA;NA\n",
+        "Title\n\nSample;Vital status;Survival (months)\nS1;Dead;48\nS2;alive;1,5\nTCGA.AB.0003;NA;NA\n",
         "id,OS,OS.time\nS1,1,1461\nS2,0,45.656\nS2,0,45.656\nTCGA-AB-0003,0,-4\n",
         "id,status,OS (years)\nS1,1.0,4\nS2,0.0,0.125\n",
         "submitter_id,vital_status,days_to_death,days_to_last_follow_up\n"
