@@ -1,0 +1,58 @@
+"""Which calls count as independent evidence, before the combined test weighs them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from driverlab.genes.catalogue import INFRAME, Catalogue, kind_counts
+
+HYPERMUTATED_PER_BASE = 15e-6  # about 500 coding mutations in an exome
+FEWEST_FOR_HYPERMUTATED = 30  # on a small panel, a handful of drivers would pass the limit per base
+_GRAVITY = np.array([0, 1, 4, 3, 2, 5])  # by effect
+
+
+def one_call_per_event(calls: pd.DataFrame) -> pd.DataFrame:
+    """Calls within 10 bases of each other in one tumour are one event, which keeps its gravest call."""
+    calls = calls.sort_values(["tumour", "gene", "pos"], ignore_index=True)
+    continues = (calls.tumour.diff() == 0) & (calls.gene.diff() == 0) & (calls.pos.diff() <= 10)
+    event = (~continues).cumsum().to_numpy()
+    order = np.lexsort((-_GRAVITY[calls.effect], event))
+    return calls.iloc[order[np.diff(event, prepend=0) > 0]]
+
+
+def without_hypermutated(catalogue: Catalogue) -> Catalogue:
+    """Leave out tumours above both 15 coding mutations per megabase and the cohort's upper Tukey fence.
+
+    Their broken DNA repair favours other genes and sites than the rest of the cohort's mutations do.
+    """
+    counts = np.bincount(catalogue.calls.tumour, minlength=len(catalogue.panel))
+    burden = counts / catalogue.bases_sequenced
+    low, high = np.percentile(burden, [25, 75])
+    kept = (burden <= max(HYPERMUTATED_PER_BASE, high + 1.5 * (high - low))) | (
+        counts < FEWEST_FOR_HYPERMUTATED
+    )
+    calls = catalogue.calls[kept[catalogue.calls.tumour]]
+    calls = calls.assign(tumour=(np.cumsum(kept) - 1)[calls.tumour])
+    return replace(catalogue, calls=calls, panel=catalogue.panel[kept])
+
+
+def in_ordinary_tumours(catalogue: Catalogue) -> pd.DataFrame:
+    """The calls of tumours with at most 100 mutations or ten times the median, where recurrence means most."""
+    counts = np.bincount(catalogue.calls.tumour, minlength=len(catalogue.panel))
+    burden = counts / catalogue.bases_sequenced
+    return catalogue.calls[((burden <= 10 * np.median(burden)) | (counts <= 100))[catalogue.calls.tumour]]
+
+
+def without_repeats(catalogue: Catalogue) -> pd.DataFrame:
+    """At most two calls of one substitution, and more only in cohorts so large that chance repeats them.
+
+    One fragile base or artefact then cannot make a gene's burden. The clustering test judges the repeats.
+    """
+    calls = catalogue.calls
+    per_site = kind_counts(calls) / np.maximum(catalogue.sites.sum(axis=(0, 2)), 1)
+    calls = calls.iloc[
+        np.argsort(np.bincount(calls.tumour)[calls.tumour], kind="stable")
+    ]  # quiet tumours first
+    repeat = calls.groupby(["gene", "pos", "kind"], sort=False).cumcount()
+    return calls[(repeat < 2 + int(10 * per_site.max())) | (calls.effect >= INFRAME)]
