@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.stats import false_discovery_control
 
 from driverlab.cohort.model import Cohort
+from driverlab.cohort.patients import with_shared_once
 from driverlab.datasets.sites import (
     SITE_COLUMNS,
     SITE_EFFECTS,
@@ -104,36 +105,28 @@ def site_array(table: pd.DataFrame) -> np.ndarray:
 def make_catalogue(cohort: Cohort, sites: pd.DataFrame | None = None) -> Catalogue:
     """Number a cohort's somatic coding mutations. `sites` is a table like `site_counts`, the default.
 
-    Samples of one lineage share their early mutations, which happened once, so they become one tumour.
+    A mutation that related samples share happened once, and is counted once.
     """
     table, notes = site_counts(cohort.build) if sites is None else sites, []
-    tumour_of_sample, tumours = pd.factorize(cohort.sample_table.get("lineage", cohort.sample_table.patient))
-    covered, panel = np.ones((len(table), 1), bool), np.zeros(len(tumours), int)
+    covered, panel = np.ones((len(table), 1), bool), np.zeros(len(cohort.sample_table), int)
     if cohort.panels:
-        panels_of_tumour = cohort.sample_table.panel.groupby(tumour_of_sample).agg(frozenset)
-        panel, unions = pd.factorize(panels_of_tumour)
-        lists = [[gene for name in union for gene in cohort.panels[name]] for union in unions]
-        covered = np.column_stack([table.index.isin(genes) for genes in lists])
+        panel, names = pd.factorize(cohort.sample_table.panel)
+        covered = np.column_stack([table.index.isin(cohort.panels[name]) for name in names])
         table, covered = table[covered.any(axis=1)], covered[covered.any(axis=1)]
 
-    mutations = cohort.mutations
+    mutations = with_shared_once(cohort).mutations
     coding = (mutations.consequence != "noncoding").to_numpy()
     inherited = coding & _is_common(mutations)
     if inherited.any():
         notes.append(f"The gene test leaves out {inherited.sum():,} calls that are common in the population.")
     gene = table.index.get_indexer(mutations.gene)
-    tumour = tumour_of_sample[cohort.sample_table.index.get_indexer(mutations["sample"])]
+    tumour = cohort.sample_table.index.get_indexer(mutations["sample"])
     known = gene >= 0
     known[known] = covered[gene[known], panel[tumour[known]]]
     if (coding & ~known).any():
         notes.append(_left_out(mutations.gene[coding & ~known]))
     usable = coding & known & ~inherited
     calls = _classify(mutations[usable]).assign(gene=gene[usable], tumour=tumour[usable]).query("kind >= 0")
-    if len(tumours) < len(tumour_of_sample):
-        notes.append(
-            f"The gene test merges samples that share many mutations: {len(tumour_of_sample):,} samples become {len(tumours):,} tumours."
-        )
-        calls = calls.drop_duplicates(["tumour", "gene", "pos", "kind"])
     if not (calls.effect != SILENT).any():
         raise InputError("There is no non-silent mutation in a gene of known size, so no gene can be tested.")
     genes, calls = table[["chrom", "start", "length"]], calls.reset_index(drop=True)

@@ -23,7 +23,7 @@ def codon_shape(catalogue: Catalogue, calls: pd.DataFrame, rates: np.ndarray) ->
     """
     silent, sites = calls[calls.effect == SILENT], catalogue.sites[:, :, SILENT]
     n, at_base = catalogue.per_gene(silent), silent.groupby(["gene", "pos"]).size()
-    same_change = sites @ rates**2 / np.maximum(sites @ rates, 1e-300) ** 2
+    same_change = sites @ rates**2 / np.maximum((sites @ rates) ** 2, 1e-300)
     by_chance = 1.3 * (n * (n - 1) / 2) @ same_change  # a base often has more than one silent change
     pairs = (at_base * (at_base - 1) / 2).sum()
     excess = (pairs + 8) / (by_chance + 2) - 1  # with no data, four times as many as by chance
