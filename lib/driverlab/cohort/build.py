@@ -30,10 +30,13 @@ def find_build(calls: pd.DataFrame, genome: Genome | None) -> tuple[str, list[st
     stated = by_value(calls.build, build_name) if "build" in calls else pd.Series("", calls.index)
     claims = sorted(set(stated.unique()) - {""})
     is_coding = ~calls.consequence.isin(["noncoding", ""])
-    coding = calls.loc[is_coding, ["sample", "gene", "chrom", "pos"]]
+    # Of a huge file, each tumour's first rows and an even share of the rest are evidence enough.
+    turn = is_coding.groupby(calls["sample"], observed=True).cumsum()
+    is_asked = is_coding & ((turn <= 10) | (turn % (1 + len(calls) // 100_000) == 0))
+    coding = calls.loc[is_asked, ["sample", "gene", "chrom", "pos"]]
     is_named = is_among(coding.gene, coding_lengths().index)
     by_name = is_named.mean() > 0.5
-    coding = coding[is_named] if by_name and not is_named.all() else coding
+    coding = coding[is_named] if by_name else coding
     genes = pd.DataFrame({build: genes_at(coding, build) for build in BUILDS})
     fits = genes.eq(coding.gene, axis=0) if by_name else genes != ""
     votes = fits[fits.GRCh37 != fits.GRCh38]
@@ -74,7 +77,7 @@ def _refuse_mixture(is_stray: pd.Series, calls: pd.DataFrame, rate: float) -> No
     if len(odd) or bdtrc(stray_sites - 1, len(calls), rate) < 0.01:
         tumours = some(odd if len(odd) else strays["sample"].unique())
         raise _mixed(
-            f"{len(strays):,} of {len(calls):,} coding mutations are on the other one, in {tumours}."
+            f"{len(strays):,} of {len(calls):,} coding mutations checked are on the other one, in {tumours}."
         )
 
 

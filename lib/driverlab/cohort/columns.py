@@ -20,6 +20,7 @@ _HEADINGS = {
     "other_allele": "tumorseqallele1",
     "variant_class": "variantclassification consequence consequencetype exonicfuncrefgene effect "
     "variantclass mutationtype",
+    "region": "funcrefgene",  # where ANNOVAR has no exonic effect
     "protein_change": "hgvspshort proteinchange aminoacidchange aamutation aachange aachangerefgene hgvsp",
     "build": "ncbibuild assemblyversion genomebuild build assembly referencegenome",
     "filter": "filter",
@@ -70,6 +71,8 @@ def under_short_names(table: pd.DataFrame, name: str) -> pd.DataFrame:
     for column, stand_in in [("sample", "patient"), ("alt", "other_allele")]:
         if column not in calls and stand_in in calls:
             calls[column] = calls[stand_in]
+    if "region" in calls and "variant_class" in calls:
+        calls["variant_class"] = calls["variant_class"] + ";" + calls.pop("region")
     missing = [f"{heading} (or {column})" for column, heading in REQUIRED.items() if column not in calls]
     if missing:
         fault = NoMutationTable if len(missing) == len(REQUIRED) else InputError

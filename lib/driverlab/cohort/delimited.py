@@ -47,7 +47,7 @@ def opened(path: Path) -> Iterator[pa.NativeFile]:
     except PermissionError as error:
         raise InputError(f"There is no permission to read {path}.") from error
     except (OSError, pa.ArrowInvalid) as error:
-        if "UTF8" in str(error):
+        if re.search("UTF8|\ufffd", str(error)):
             raise _not_text(path) from error
         raise InputError(f"{path.name} is cut off or damaged: {error}") from error
 
@@ -162,7 +162,8 @@ def _at_full_width(row: pa.csv.InvalidRow, separator: str, path: Path) -> str:
 
 def _refuse_if_cut_off(ragged: dict[int, pa.csv.InvalidRow], last: int, path: Path) -> None:
     """The signs are a last row that is shorter than any other, and no line end after it."""
-    widths = {n: row.actual_columns for n, row in ragged.items() if row.text.strip()[:1] not in ("", "#")}
+    is_remark = re.compile(r"\s*(#.*)?|[^\t,;]* [^\t,;]*").fullmatch
+    widths = {number: row.actual_columns for number, row in ragged.items() if not is_remark(row.text)}
     if last in widths and widths.pop(last) < min([ragged[last].expected_columns, *widths.values()]):
         *_, ending = (block[-1:] for block in _blocks(path))
         if ending not in b"\r\n":

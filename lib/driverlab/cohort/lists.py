@@ -10,6 +10,7 @@ from driverlab.cohort.columns import HEADINGS, find_column
 from driverlab.cohort.delimited import MAX_ROWS, Header, first_lines, split
 from driverlab.cohort.tables import is_workbook, read_table
 from driverlab.cohort.text import cell_text, is_blank, plain_name
+from driverlab.datasets.symbols import is_approved
 from driverlab.errors import InputError
 
 Names = str | Path | Iterable[str]
@@ -17,6 +18,7 @@ _LIST_HEADINGS = {
     "sample": [*HEADINGS["sample"], "samples", "tumours", "tumors", *HEADINGS["patient"], "id", "name"],
     "gene": [*HEADINGS["gene"], "genes", "name"],
 }
+_TITLE = re.compile(r"x|V1|\D*(sample|tumou?r|barcode|patient|case)\D*", re.IGNORECASE)  # x and V1 are R's
 
 
 def read_names(source: Names, kind: str) -> list[str]:
@@ -52,7 +54,11 @@ def _in_file(path: Path, kind: str) -> Iterable[str]:
         return [row[3] for row in rows if len(row) > 3]
     if len(rows) == 1:
         return rows[0] if kind == "sample" else " ".join(rows[0]).split()
-    return [row[0] for row in rows]
+    if kind == "gene":
+        beside = pd.Series([cell for row in rows for cell in row[1:]], dtype=object)
+        return [*(row[0] for row in rows), *beside[is_approved(beside)]]
+    is_title = [bool(_TITLE.fullmatch(row[0])) for row in rows[:2]] == [True, False]
+    return [row[0] for row in rows[is_title:]]
 
 
 def read_patients(path: str | Path) -> dict[str, str]:

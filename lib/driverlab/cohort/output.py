@@ -9,7 +9,7 @@ import pandas as pd
 from driverlab.cohort.effects import change_parts
 from driverlab.cohort.text import by_value, is_blank
 
-_CORE = ["sample", "gene", "chrom", "pos", "ref", "alt", "consequence", "protein_change"]
+_CORE = ["sample", "gene", "chrom", "pos", "ref", "alt", "consequence"]
 _SCORES = ["population_frequency", "sift", "polyphen", "cadd", "condel"]
 _AS_READ = ["file", "row", "sample", "gene", "chrom", "pos", "ref", "alt", "variant_class", "protein_change"]
 
@@ -23,12 +23,13 @@ def mutation_table(calls: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     def optional(name: str, function: Callable[[str], object], dtype: type) -> np.ndarray:
         return by_value(rows[name], function, dtype).to_numpy()[calls.index]
 
-    parts = change_parts(calls.protein_change)
-    columns = {name: calls[name] for name in _CORE} | {name: parts[name] for name in parts}
-    table = {
-        name: cells.array if name in ("pos", "residue") else _objects(cells)
-        for name, cells in columns.items()
-    }
+    table = {name: calls.pos.to_numpy() if name == "pos" else _objects(calls[name]) for name in _CORE}
+    codes, distinct = pd.factorize(calls.protein_change)
+    changes = pd.Series(distinct)
+    parts = change_parts(changes)
+    table["protein_change"] = changes.mask(changes == "").to_numpy(object, na_value=None)[codes]
+    table["ref_aa"], table["residue"] = _objects(parts.ref_aa)[codes], parts.residue.array[codes]
+    table["alt_aa"] = _objects(parts.alt_aa)[codes]
     if "context" in calls or "context" in rows:
         context = calls.context if "context" in calls else rows.context.take(calls.index)
         table["context"] = _objects(_centred(context.str.upper(), calls.ref))

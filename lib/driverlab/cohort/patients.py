@@ -16,7 +16,8 @@ from driverlab.errors import InputError
 
 _TCGA = re.compile(r"(TCGA[-.]\w\w[-.]\w{4})(?:[-.](\d\d)[A-Z]?(?:[-.]\d\d[A-Z]?(?:[-.]\w{4}[-.]\d\d)?)?)?")
 _MSK = re.compile(r"((?:GENIE-MSK-)?P-\d{7})-T\d\d-\w{3}")
-HYPERMUTATED_PER_MB = 30  # about 1,000 coding mutations in an exome
+HYPERMUTATED_PER_BASE = 15e-6  # about 500 coding mutations in an exome
+FEWEST_FOR_HYPERMUTATED = 30  # on a small panel, a handful of drivers would pass the limit per base
 
 
 def patient_in_name(sample: str) -> str:
@@ -79,19 +80,24 @@ def _variant_numbers(calls: pd.DataFrame) -> np.ndarray:
     return pd.factorize(site_numbers(calls.chrom, calls.pos) * len(alleles) + allele)[0]
 
 
-def hypermutated(calls: pd.DataFrame, samples: pd.Index, panel: list[str] | None) -> pd.Series:
-    """Over 30 coding mutations per Mb and 20 in all, and over Tukey's upper fence for the cohort."""
+def is_hypermutated(counts: np.ndarray, bases: np.ndarray | float) -> np.ndarray:
+    """Whether each tumour's coding mutations exceed 15 per Mb sequenced, and Tukey's upper fence."""
+    burden = counts / bases
+    low, high = np.percentile(burden, [25, 75])
+    is_outlier = burden > max(HYPERMUTATED_PER_BASE, high + 1.5 * (high - low))
+    return is_outlier & (counts >= FEWEST_FOR_HYPERMUTATED)
+
+
+def coding_burden(calls: pd.DataFrame, samples: pd.Index) -> pd.Series:
+    """By sample, the number of coding mutations."""
     counts = calls["sample"][calls.consequence != "noncoding"].value_counts()
-    counts = counts.set_axis(counts.index.astype(object)).reindex(samples, fill_value=0)
-    low, high = counts.quantile([0.25, 0.75])
-    fence = high + 1.5 * (high - low) if len(counts) >= 10 else 0
-    return counts > max(fence, 20, HYPERMUTATED_PER_MB * megabases(panel))
+    return counts.set_axis(counts.index.astype(object)).reindex(samples, fill_value=0)
 
 
-def megabases(panel: list[str] | None) -> float:
+def coding_bases(panel: list[str] | None) -> float:
     """The coding sequence of a panel, or of the exome. A gene of unknown length counts as the median."""
     lengths = coding_lengths()
-    return (lengths if panel is None else lengths.reindex(panel).fillna(lengths.median())).sum() / 1e6
+    return (lengths if panel is None else lengths.reindex(panel).fillna(lengths.median())).sum()
 
 
 def with_shared_once(cohort: Cohort) -> Cohort:

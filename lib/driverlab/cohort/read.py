@@ -165,6 +165,8 @@ def _choose_samples(
         ledger.notes.append(f"Each patient keeps one sample. Left out: {some(spare)}.")
     if unlisted := sorted(set(found).difference(names)):
         ledger.notes.append(f"Samples that are not in the list were left out: {some(unlisted)}.")
+    if unmutated := sorted(set(names).difference(found)):
+        ledger.notes.append(f"Listed tumours with no row count as having no mutation: {some(unmutated)}.")
     if listed is None and not ledger.source.samples:
         ledger.notes.append("Only tumours with a row are counted. List all that were sequenced (--samples).")
     return table
@@ -202,12 +204,13 @@ def _renamed_genes(calls: pd.DataFrame, ledger: _Ledger) -> dict[str, str]:
 def _describe_samples(
     calls: pd.DataFrame, table: pd.DataFrame, panel: list[str] | None, ledger: _Ledger
 ) -> pd.DataFrame:
+    counts = people.coding_burden(calls, table.index).to_numpy()
     table = table.assign(
         lineage=people.lineages(calls, table.index),
-        hypermutated=people.hypermutated(calls, table.index, panel),
+        hypermutated=people.is_hypermutated(counts, people.coding_bases(panel)),
     )
     if table.hypermutated.any():
-        ledger.notes.append(f"Hypermutated, and kept: {some(table.index[table.hypermutated])}.")
+        ledger.notes.append(f"Hypermutated tumours: {some(table.index[table.hypermutated])}.")
     relatives = table[table.lineage != table.index]
     if len(relatives):
         pairs = some((f"{first} and {other}" for other, first in relatives.lineage.items()), 3)

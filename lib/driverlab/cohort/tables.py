@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Collection
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from driverlab.cohort.delimited import (
@@ -45,8 +46,9 @@ def read_table(path: str | Path, known: Collection[str] = (), header: Header | N
         numbers = pd.RangeIndex(len(rows)) + header.row + 1
         table = pd.DataFrame({i: [row[i] for row in rows] for i in places}, numbers, dtype=TEXT)
     table = _data_rows(table, [header.names[i] for i in places], path)
-    filled = [bool(name) or (table.iloc[:, i] != "").any() for i, name in enumerate(table)]
-    table = table.loc[:, filled].rename_axis("row")
+    table.index.name = "row"
+    if "" in table:
+        table = table.loc[:, [bool(name) or (cells != "").any() for name, cells in table.items()]]
     table.attrs["headings"] = [name for name in header.names if name]
     return table
 
@@ -115,13 +117,12 @@ def _best_sheet(path: Path, known: Collection[str]) -> list[list[str]]:
 
 def _data_rows(table: pd.DataFrame, names: list[str], path: Path) -> pd.DataFrame:
     """Name the columns. Leave out empty rows, comments, and the header's repeats in joined files."""
-    first, *others = (table[place] for place in table)
-    is_empty = (first == "") | first.str.startswith("#")
-    for column in others:
-        is_empty &= column == ""
-    is_header = first.isin(names) & (others[0].isin(set(names) - {""}) if others else True)
-    changed = (table[is_header] != names).any(axis=1)
-    if changed.any():
+    first, *others = (table[place].array for place in table)
+    is_empty = np.logical_and.reduce(
+        [table.iloc[:, 0].str.fullmatch("(#.*)?"), *(cells == "" for cells in others)]
+    )
+    is_header = first.isin(names) & (others[0].isin(list(set(names) - {""})) if others else True)
+    if is_header.any() and (changed := (table[is_header] != names).any(axis=1)).any():
         raise InputError(f"{path.name}, row {changed.idxmax()}: a second header, with other columns.")
     left_out = is_empty | is_header
-    return (table[~left_out] if left_out.any() else table).set_axis(names, axis=1)
+    return (table[~left_out] if left_out.any() else table).set_axis(names, axis=1, copy=False)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ _POINT = r"[-+]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?([eE][-+]?\d+)?"
 _COMMA = r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d*)?([eE][-+]?\d+)?"
 
 
+@lru_cache(10_000)
 def plain_name(name: object) -> str:
     """A heading without case, spaces or punctuation: `Start_Position` and `start position` are one name."""
     return re.sub(r"[\W_]", "", str(name).lower())
@@ -45,11 +47,11 @@ def is_among(column: pd.Series, names: Iterable[str]) -> pd.Series:
 
 
 def with_values(column: pd.Series, values: pd.Series) -> pd.Series:
-    """The column with `values` at their labels. Assigning to a column of `TEXT` is many times slower."""
+    """The column, whose index is sorted, with `values` at their labels. Assigning to `TEXT` is much slower."""
     if values.empty:
         return column
     order = np.arange(len(column))
-    order[column.index.get_indexer(values.index)] = len(column) + np.arange(len(values))
+    order[column.index.searchsorted(values.index)] = len(column) + np.arange(len(values))
     return (
         pd.concat([column, values.astype(column.dtype)], ignore_index=True).take(order).set_axis(column.index)
     )

@@ -9,6 +9,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from driverlab.cohort.model import CONSEQUENCES, NON_SILENT, Cohort
+from driverlab.cohort.patients import coding_burden
 from driverlab.plots.theme import CLASS_COLOURS, OURS, PALETTE
 
 SUBSTITUTIONS = ["C>A", "C>G", "C>T", "T>A", "T>C", "T>G"]
@@ -25,8 +26,7 @@ def burden(cohort: Cohort) -> Figure:
     """Each tumour's coding mutations, in order, and the cohort's mutations by consequence."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.3), width_ratios=[3, 2])
     mutations, samples = cohort.mutations, cohort.sample_table
-    counts = mutations["sample"][mutations.consequence != "noncoding"].value_counts()
-    tumours = samples.assign(coding=counts.reindex(samples.index, fill_value=0)).sort_values("coding")
+    tumours = samples.assign(coding=coding_burden(mutations, samples.index)).sort_values("coding")
     rank = np.arange(1, len(tumours) + 1)
     colours = np.where(tumours.hypermutated.to_numpy()[:, None], CLASS_COLOURS["driver"], OURS)
     left.scatter(rank, tumours.coding, 14, colours, linewidths=0, clip_on=False, rasterized=True)
