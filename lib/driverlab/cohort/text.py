@@ -47,7 +47,7 @@ def is_among(column: pd.Series, names: Iterable[str]) -> pd.Series:
 
 
 def with_values(column: pd.Series, values: pd.Series) -> pd.Series:
-    """The column, whose index is sorted, with `values` at their labels. Assigning to `TEXT` is much slower."""
+    """A column with a sorted index, with `values` at their labels. Assigning to `TEXT` is much slower."""
     if values.empty:
         return column
     order = np.arange(len(column))

@@ -12,13 +12,13 @@ from driverlab.cohort.model import CONSEQUENCES, NON_SILENT, Cohort
 from driverlab.cohort.patients import coding_burden
 from driverlab.plots.theme import CLASS_COLOURS, OURS, PALETTE
 
-SUBSTITUTIONS = ["C>A", "C>G", "C>T", "T>A", "T>C", "T>G"]
+SUBSTITUTIONS = ["C>T", "C>A", "C>G", "T>A", "T>C", "T>G"]
 _FROM_PYRIMIDINE = {
     spelling: name
     for name in SUBSTITUTIONS
     for spelling in (name, name.translate(str.maketrans("ACGT", "TGCA")))
 }
-_KINDS = {name: PALETTE[number] for name, number in zip(NON_SILENT, [0, 2, 5, 8, 3, 1, 4], strict=True)}
+_KINDS = {name: PALETTE[number] for name, number in zip(NON_SILENT, [0, 2, 5, 8, 3, 4, 1], strict=True)}
 _KINDS["several"] = (0, 0, 0)
 
 
@@ -77,7 +77,7 @@ def oncoplot(cohort: Cohort, genes: list[str]) -> Figure:
     colours = ListedColormap(["0.93", *_KINDS.values()])
     extent = (0, image.shape[1], len(genes), 0)
     ax.imshow(
-        image, colours, vmin=0, vmax=len(_KINDS), aspect="auto", extent=extent, interpolation_stage="rgba"
+        image, colours, vmin=0, vmax=len(_KINDS), aspect="auto", extent=extent, interpolation="nearest"
     )
     ax.hlines(range(1, len(genes)), 0, image.shape[1], "white", lw=2)
     shares = mutated / cohort.tumours_sequenced(mutated.index)
