@@ -14,7 +14,7 @@ from driverlab.datasets.derived import derived_table
 def pooled_tcga() -> Cohort:
     """The exomes of all `tumours.MC3_COHORTS`."""
     calls = pd.concat(map(tumours.tcga_calls, tumours.MC3_COHORTS), ignore_index=True)
-    return read_cohort(calls, build="GRCh37")
+    return read_cohort(calls, build="GRCh37", exome=True)
 
 
 @derived_table

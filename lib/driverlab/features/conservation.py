@@ -64,7 +64,7 @@ def conservation_features(codes: np.ndarray, site: np.ndarray, alt: np.ndarray) 
     depth = counts.sum(axis=1)
     frequency = counts / depth.clip(1)[:, None]
     conservation = -entr(frequency).sum(axis=1) - (1 - depth / len(codes))
-    chance = (1 - PSEUDOCOUNT_SHARE) * frequency[site] + PSEUDOCOUNT_SHARE * frequency[site] @ _EXCHANGE
+    chance = ((1 - PSEUDOCOUNT_SHARE) * frequency + PSEUDOCOUNT_SHARE * frequency @ _EXCHANGE)[site]
     of_ref, of_alt = (chance[np.arange(len(site)), residue] for residue in (human[site], alt))
     nearby = {f"conservation_within_{width}": gaussian_filter1d(conservation, width) for width in (1, 3, 10)}
     return {

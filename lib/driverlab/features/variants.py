@@ -19,6 +19,7 @@ from driverlab.features.isoforms import Isoform, choose_isoform, encode_variants
 from driverlab.genetic_code import AMINO_ACIDS
 
 MIN_ORTHOLOGUES = 10
+NO_ALIGNMENT = "no orthologue alignment for this gene"
 RECURRENCE_FEATURES = ["change_count", "codon_count", *(f"repeats_within_{width}" for width in (1, 3, 10))]
 _COLUMNS = ["gene", "chrom", "pos", "residue", "ref_aa", "alt_aa"]
 _MEASURED = [*CONSERVATION_FEATURES, "sift_like", "orthologues", *RECURRENCE_FEATURES, "in_domain"]
@@ -38,8 +39,8 @@ def variant_features(variants: pd.DataFrame, build: str = "GRCh37") -> pd.DataFr
         rows = rows.assign(pos=lift_positions(rows, build).pos)
     found = _measure(rows).reindex(range(len(variants))).set_axis(variants.index)
     faults = {
+        NO_ALIGNMENT: ~is_aligned,
         "not a single amino-acid substitution": ~is_substitution,
-        "no orthologue alignment for this gene": ~is_aligned,
         "the reference amino acid is not in the aligned isoform": found.aligned_residue.isna(),
         f"fewer than {MIN_ORTHOLOGUES} orthologues cover this residue": found.orthologues < MIN_ORTHOLOGUES,
     }
@@ -47,6 +48,16 @@ def variant_features(variants: pd.DataFrame, build: str = "GRCh37") -> pd.DataFr
     found.loc[pd.notna(reason), _MEASURED] = np.nan
     table = pd.concat([found.astype({"aligned_residue": "Int64"}), chemistry], axis=1)
     return table.assign(reason=reason)
+
+
+def assayed_rows(assayed: pd.DataFrame) -> pd.DataFrame:
+    """Assayed variants (gene, protein_change) as missense rows that their residue number will place.
+
+    An assay tests a protein change, and a few of Brown et al.'s carry the position of that number in another
+    transcript. So pos is emptied.
+    """
+    parts = assayed.protein_change.str.extract(r"(?P<ref_aa>\D)(?P<residue>\d+)(?P<alt_aa>\D)")
+    return assayed.assign(**parts.astype({"residue": int}), consequence="missense", pos=np.nan)
 
 
 def _measure(rows: pd.DataFrame) -> pd.DataFrame:

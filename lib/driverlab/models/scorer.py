@@ -13,12 +13,12 @@ from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import StandardScaler
 
 from driverlab.cohort.model import Cohort
-from driverlab.datasets import nbdriver
+from driverlab.datasets import nbdriver, proteins
 from driverlab.datasets.derived import derived_table
 from driverlab.errors import InputError
 from driverlab.features.amino_acids import AMINO_ACID_FEATURES
 from driverlab.features.conservation import CONSERVATION_FEATURES
-from driverlab.features.variants import RECURRENCE_FEATURES, variant_features
+from driverlab.features.variants import NO_ALIGNMENT, RECURRENCE_FEATURES, assayed_rows, variant_features
 
 FEATURE_GROUPS = {
     "conservation": CONSERVATION_FEATURES,
@@ -92,14 +92,9 @@ def log_odds(weights: pd.DataFrame, features: pd.DataFrame) -> np.ndarray:
 
 
 def with_features(assayed: pd.DataFrame) -> pd.DataFrame:
-    """Assayed variants (gene, protein_change) beside their `variant_features`, less those with a reason.
-
-    An assay tests a protein change, so the residue number places it. Some rows of Brown's set carry the
-    coordinates of that number in another transcript.
-    """
-    parts = assayed.protein_change.str.extract(r"(?P<ref_aa>\D)(?P<residue>\d+)(?P<alt_aa>\D)")
-    rows = assayed.assign(**parts.astype({"residue": int}))
-    table = rows.join(variant_features(rows.assign(pos=np.nan)))
+    """Assayed variants beside their `variant_features`, less those that have a reason."""
+    rows = assayed_rows(assayed)
+    table = rows.assign(pos=assayed.pos).join(variant_features(rows))
     return table[table.pop("reason").isna()].reset_index(drop=True)
 
 
@@ -119,8 +114,9 @@ def score_variants(cohort: Cohort) -> pd.DataFrame:
     if not isinstance(cohort, Cohort):
         raise InputError(f"score_variants takes the result of read_cohort, not a {type(cohort).__name__}.")
     missense = cohort.mutations[cohort.mutations.consequence == "missense"].reset_index(drop=True)
-    features = variant_features(missense, cohort.build)
-    score, usable = np.full(len(missense), np.nan), features.reason.isna()
-    if usable.any():
-        score[usable] = expit(log_odds(trained_weights(), features[usable]))
-    return missense.assign(driver_score=score, reason=features.reason)
+    # Most rows of an exome are in other genes, and empty features for them would take gigabytes.
+    features = variant_features(missense[missense.gene.isin(proteins.aligned_genes().gene)], cohort.build)
+    usable = features[features.reason.isna()]
+    score = pd.Series(expit(log_odds(trained_weights(), usable)) if len(usable) else [], usable.index, float)
+    reason = features.reason.reindex(missense.index, fill_value=NO_ALIGNMENT)
+    return missense.assign(driver_score=score, reason=reason)

@@ -1,0 +1,206 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+from scipy.stats import entropy
+
+from driverlab import InputError, read_cohort, score_variants
+from driverlab.cohort.builtin import tcga_cohort
+from driverlab.datasets import nbdriver, proteins
+from driverlab.datasets.derived import derived_table
+from driverlab.datasets.simulated import world
+from driverlab.features.amino_acids import amino_acid_features, encode_protein
+from driverlab.features.conservation import alignment, conservation_features
+from driverlab.features.domains import in_domain, isoform_domains
+from driverlab.features.isoforms import choose_isoform, encode_variants
+from driverlab.features.variants import domains_as_numbered, variant_features
+from driverlab.genetic_code import AMINO_ACIDS
+from driverlab.models import scorer
+from driverlab.plots.lollipop import lollipops
+
+
+@pytest.fixture
+def cohort():
+    return tcga_cohort("ACC").with_genes(["TP53", "KRAS", "PTEN", "TTN"])
+
+
+def random_protein(length, seed=0):
+    return "".join(np.random.default_rng(seed).choice(AMINO_ACIDS, length))
+
+
+def test_chemistry_matches_the_published_tables():
+    table = amino_acid_features(pd.DataFrame({"ref_aa": [*"LCEDR", None], "alt_aa": [*"IWKE*", "A"]}))
+    assert table.grantham[:4].tolist() == pytest.approx([5, 215, 56, 45], abs=1)
+    assert table.blosum62[:4].tolist() == [2, -2, 1, 2] and table.charge_change[2] == 2
+    assert table[4:].isna().all(axis=None)
+
+
+@given(
+    st.lists(st.text("ACD-", min_size=4, max_size=4), max_size=8), st.integers(0, 3), st.sampled_from("DE")
+)
+def test_conservation_equals_a_plain_count(orthologues, site, alt):
+    sequences = ["ACAC", *(sequence for sequence in orthologues if sequence != "----")]
+    codes = np.array([encode_protein(sequence) for sequence in sequences])
+    ours = conservation_features(codes, np.array([site]), encode_protein(alt))
+    column = [sequence[site] for sequence in sequences]
+    distances = [np.mean([a != b for a, b in zip(s, "ACAC", strict=True) if a != "-"]) for s in sequences]
+
+    def at(letters):
+        return [distance for distance, letter in zip(distances, column, strict=True) if letter in letters]
+
+    counts = list(Counter(letter for letter in column if letter != "-").values())
+    assert ours["conservation"] == pytest.approx(-entropy(counts) - column.count("-") / len(column))
+    assert ours["distance_to_alt"] == pytest.approx(min(at(alt), default=1))
+    assert ours["distance_to_change"] == pytest.approx(min(at(set("ACD") - {column[0]}), default=1))
+    assert ours["distance_preserved"] == pytest.approx(max(at(column[0])))
+    assert 0 < ours["sift_like"] <= 1 and ours["orthologues"] == sum(counts) - 1
+
+
+def test_a_wrong_exon_is_masked_and_a_lone_substitution_kept():
+    human = random_protein(200)
+    wrong_exon, substituted = human[:50] + random_protein(40, 1) + human[90:], human[:70] + "W" + human[71:]
+    codes = alignment(human, [wrong_exon, substituted, *[human] * 20])
+    assert (codes[-1, 55:85] == -1).all() and (codes[-1, 110:] == codes[0, 110:]).all()
+    assert (codes[-2] == encode_protein(substituted)).all()
+
+
+@pytest.mark.parametrize("strand", ["+", "-"])
+def test_position_places_variants_across_an_exon_that_the_protein_lacks(strand):
+    transcript, codon = random_protein(150), np.arange(150)
+    protein = transcript[:50] + transcript[100:]
+    along = 3 * codon + 850 * (codon // 50)
+    pos = along + 1 if strand == "+" else 2150 - along
+    exons = pd.DataFrame({"start": [0, 1000, 2000], "end": [150, 1150, 2150], "strand": strand})
+    rows = pd.DataFrame({"pos": pos, "residue": codon + 1, "ref_aa": [*transcript], "alt_aa": "A"})
+    variants = encode_variants(rows)
+    isoform = choose_isoform([random_protein(300, 1), protein], exons.to_records(), variants[::4])
+    assert isoform.protein == protein
+    assert isoform.place(variants).tolist() == [*range(50), *[-1] * 50, *range(50, 100)]
+
+
+def test_a_protein_that_no_known_mutation_fits_places_nothing():
+    rows = pd.DataFrame({"pos": 1, "residue": range(1, 301), "ref_aa": [*random_protein(300)], "alt_aa": "A"})
+    no_exons, variants = pd.DataFrame(columns=["start", "end", "strand"]).to_records(), encode_variants(rows)
+    assert (choose_isoform([random_protein(300, 1)], no_exons, variants).place(variants) == -1).all()
+
+
+def test_domains_come_from_the_isoform_of_that_length():
+    domains = pd.DataFrame({"length": [100, 400], "start": [10, 300], "end": [20, 350]}).to_records()
+    residues = np.array([9, 10, 20, 21, 320])
+    assert in_domain(isoform_domains(domains, 102), residues).tolist() == [0, 1, 1, 0, 0]
+    assert np.isnan(in_domain(isoform_domains(domains, 200), residues)).all()
+
+
+def test_scores_follow_the_planted_conservation(cohort):
+    scored = score_variants(cohort)
+    assert len(scored) == (cohort.mutations.consequence == "missense").sum()
+    assert scored.driver_score.isna().equals(scored.reason.notna())
+    assert set(scored.gene[scored.reason == "no orthologue alignment for this gene"]) == {"TTN"}
+    every = world.forward_strand(world.snvs().query("gene == 'NF1' and consequence == 'missense'"))
+    assert score_variants(replace(cohort, mutations=every)).driver_score.corr(every.conservation) > 0.6
+
+
+def test_a_score_ignores_company_numbering_and_build(cohort):
+    rows = cohort.mutations[cohort.mutations.consequence == "missense"]
+    expected = score_variants(cohort).driver_score.to_numpy()
+
+    def scores(mutations, build="GRCh37"):
+        return score_variants(replace(cohort, mutations=mutations, build=build)).driver_score.to_numpy()
+
+    np.testing.assert_array_equal(scores(pd.concat([rows[::-1]] * 3))[: len(rows)], expected[::-1])
+    kras = np.flatnonzero(rows.gene == "KRAS")[:1]
+    assert scores(rows.iloc[kras]) == expected[kras]
+    renumbered = rows.assign(residue=rows.residue + 31)
+    np.testing.assert_array_equal(scores(renumbered), expected)
+    np.testing.assert_array_equal(
+        scores(renumbered.assign(pos=rows.pos + world.GRCH38_SHIFT), "GRCh38"), expected
+    )
+
+
+def test_each_unusable_variant_gets_its_reason(cohort, monkeypatch):
+    row = cohort.mutations.query("protein_change == 'R248Q' and gene == 'TP53'").head(1)
+    rows = pd.concat([row, row.assign(ref_aa="W"), row.assign(alt_aa=None), row.assign(alt_aa="R")])
+    reasons = score_variants(replace(cohort, mutations=rows)).reason
+    assert reasons[0] is None and "reference amino acid" in reasons[1]
+    assert reasons[2:].str.contains("not a single").all()
+    assert score_variants(replace(cohort, mutations=row.head(0), build="GRCh38")).empty
+    with pytest.raises(InputError, match="read_cohort"):
+        score_variants(rows)
+    few = proteins.orthologues("TP53").head(5)
+    monkeypatch.setattr(proteins, "orthologues", lambda gene: few)
+    assert "fewer than 10" in score_variants(replace(cohort, mutations=row)).reason[0]
+
+
+def test_only_the_cohorts_orthologues_are_read_once_trained(cohort, monkeypatch):
+    scorer.trained_weights()
+    load, read = proteins.orthologues, []
+    monkeypatch.setattr(proteins, "orthologues", lambda gene: read.append(gene) or load(gene))
+    score_variants(cohort)
+    assert sorted(read) == ["KRAS", "PTEN", "TP53"]
+
+
+def test_training_never_sees_brca1(monkeypatch):
+    expected, brown = scorer.trained_weights(), nbdriver.brown()
+    flipped = brown.assign(label=brown.label.mask(brown.gene == "BRCA1", 1 - brown.label))
+    monkeypatch.setattr(nbdriver, "brown", lambda: flipped)
+    pd.testing.assert_frame_equal(scorer.trained_weights.__wrapped__(), expected)
+
+
+def test_derived_tables_are_kept_apart_by_source_and_code(monkeypatch, tmp_path):
+    monkeypatch.setenv("DRIVERLAB_CACHE", str(tmp_path))
+    numbers = iter(range(9))
+
+    @derived_table
+    def counter():
+        return pd.DataFrame({"number": [next(numbers)]})
+
+    assert [counter().number[0], counter().number[0]] == [0, 0]
+    monkeypatch.setenv("DRIVERLAB_DATA", "real")
+    assert counter().number[0] == 1
+    monkeypatch.setattr("driverlab.datasets.derived.library_digest", lambda: "changed")
+    assert counter().number[0] == 2
+
+
+def test_the_scorer_is_calibrated_and_gains_nothing_from_a_genes_share_of_drivers():
+    rng = np.random.default_rng(0)
+    gene, signal = rng.integers(30, size=20_000), rng.normal(size=20_000)
+    X = pd.DataFrame({"gene": gene, "signal": signal, "gene_level": rng.normal(size=30)[gene]})
+    truth = expit(2 * signal - 1.5)
+    calibrated = scorer.VariantScorer(["signal"]).fit(X, rng.binomial(1, truth))
+    assert calibrated.predict_proba(X)[:, 1] == pytest.approx(truth, abs=0.03)
+    confounded = scorer.VariantScorer(["signal", "gene_level"]).fit(
+        X, rng.binomial(1, expit(signal + X.gene_level))
+    )
+    weights = confounded.weights_.weight  # an unweighted fit would give 1 to both
+    assert weights[["signal", "gene_level"]].tolist() == pytest.approx([1, 0], abs=0.15)
+
+
+def test_lollipop_stems_are_the_counts(cohort):
+    genes = ["KRAS", "NOT_MUTATED"]
+    domains = domains_as_numbered(cohort.mutations, genes)
+    pd.testing.assert_frame_equal(domains, proteins.domains().query("gene == 'KRAS'").reset_index(drop=True))
+    heads = lollipops(cohort.mutations, genes, domains).axes[0].collections[1].get_offsets().tolist()
+    counts = cohort.mutations.query("gene == 'KRAS' and consequence == 'missense'").residue.value_counts()
+    assert all([residue, count] in heads for residue, count in counts.items())
+
+
+@pytest.mark.real
+def test_real_isoform_numberings_meet_at_one_residue():
+    rows = [("GNAS", "20", 57484420, "R", number, "C") for number in (201, 844)]
+    rows += [("MYD88", "3", 38182641, "L", number, "P") for number in (252, 265, 273)]
+    table = pd.DataFrame(rows, columns=["gene", "chrom", "pos", "ref_aa", "residue", "alt_aa"])
+    assert variant_features(table).aligned_residue.tolist() == [201, 201, 252, 252, 252]
+
+
+@pytest.mark.real
+def test_a_known_driver_outscores_a_common_polymorphism():
+    columns = ["sample", "gene", "chrom", "pos", "ref", "alt", "protein_change"]
+    rows = [("A", "TP53", "17", 7577538, "C", "T", "R248Q"), ("A", "TP53", "17", 7579472, "G", "C", "P72R")]
+    calls = pd.DataFrame(rows, columns=columns).assign(variant_class="Missense_Mutation")
+    score = score_variants(read_cohort(calls, build="GRCh37")).set_index("protein_change").driver_score
+    assert score.R248Q > 0.8 and score.P72R < 0.2
