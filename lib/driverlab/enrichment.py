@@ -5,6 +5,7 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, hypergeom
 
@@ -29,8 +30,10 @@ def enrich(genes: Iterable[str], sequenced: Iterable[str], gene_sets: pd.DataFra
     sets = members.assign(hit=members.gene.isin(listed)).groupby(["library", "term"], observed=True)
     table = sets.hit.agg(overlap="sum", set_size="size").reset_index().astype({"library": str, "term": str})
     table["expected"] = table.set_size * len(listed) / max(len(background), 1)
-    table["p_value"] = hypergeom.sf(table.overlap - 1, len(background), table.set_size, len(listed))
+    # Many sets share both counts, and each tail is slow.
+    (overlap, size), same = np.unique(table[["overlap", "set_size"]].T, axis=1, return_inverse=True)
+    table["p_value"] = hypergeom.sf(overlap - 1, len(background), size, len(listed))[same.ravel()]
     table["q_value"] = false_discovery_control(table.p_value)
     hits = members.gene.astype(object)[members.gene.isin(listed)].sort_values()
-    table["genes"] = hits.groupby(sets.ngroup()).agg(" ".join).reindex(table.index, fill_value="")
+    table["genes"] = (" " + hits).groupby(sets.ngroup()).sum().str[1:].reindex(table.index, fill_value="")
     return table.sort_values("p_value", kind="stable", ignore_index=True)

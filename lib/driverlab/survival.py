@@ -14,7 +14,7 @@ from driverlab.errors import InputError
 
 MIN_GROUP = 5
 FEW_EVENTS = 30  # with fewer expected in the smaller group, the chi-square tail is too thin
-_ENOUGH_HITS, _MAX_DRAWS, _MAX_BATCHES, _BATCH_CELLS = 200, 2_000_000, 100, 1_000_000
+_MAX_DRAWS, _MAX_BATCHES, _BATCH_CELLS = 1_000_000, 400, 250_000
 
 
 def followed(survival: pd.DataFrame) -> pd.DataFrame:
@@ -83,7 +83,8 @@ def _permutation_p(
     """
     below, above, draws = np.zeros((3, len(sizes)))
     for _ in range(_MAX_BATCHES):
-        unsettled = (np.minimum(below, above) < _ENOUGH_HITS) & (draws < _MAX_DRAWS)
+        enough = np.where(draws < 50_000, 400, 25)  # a relative error of 5%, or of 20% far out in the tail
+        unsettled = (np.minimum(below, above) < enough) & (draws < _MAX_DRAWS)
         if not unsettled.any():
             break
         width = sizes[unsettled].max()
