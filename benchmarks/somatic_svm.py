@@ -51,9 +51,10 @@ def bench_svm_fit() -> Timing:
 
 
 def bench_svm_at_the_papers_size() -> Timing:
-    """The whole pipeline, with 3% of values missing. The exact SVM is out of reach, so a budget stands in."""
+    """The whole pipeline, with 3% of values missing. The baseline is linear growth from a fifth of it."""
     X, y = _variants(92_988, 65)
     X[np.random.default_rng(0).random(X.shape) < 0.03] = np.nan
     model, ours = timed(lambda: svm_model().fit(X[:87_988], y[:87_988]))
     assert auc(y[87_988:], model.predict_proba(X[87_988:])[:, 1]) > 0.9
-    return Timing("SVM pipeline, 87,988 x 65, against a budget of 30 s", ours, 30)
+    _, fifth = timed(lambda: svm_model().fit(X[:17_598], y[:17_598]))
+    return Timing("SVM pipeline, 87,988 x 65, against linear growth", ours, 5 * fifth)

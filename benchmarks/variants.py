@@ -21,4 +21,4 @@ def bench_score_variants() -> Timing:
     tenth, tenth_s = timed(lambda: score_variants(replace(tcga, mutations=rows[:300_000])))
     whole, whole_s = timed(lambda: score_variants(replace(tcga, mutations=rows)))
     np.testing.assert_array_equal(whole.driver_score[: len(tenth)], tenth.driver_score)
-    return Timing("score_variants, 3 million rows", whole_s, 10 * tenth_s)
+    return Timing("score_variants, 3 million rows, against linear growth", whole_s, 10 * tenth_s)

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from driverlab.cohort.builtin import msk_cohort, tcga_cohort
-from driverlab.datasets import genes, reference, simulated
+from driverlab.datasets import genes, proteins, reference, simulated
 from driverlab.datasets.fetch import fetch, names_matching
 from driverlab.datasets.simulated import world
 from driverlab.datasets.symbols import resolve_symbols
@@ -28,7 +28,19 @@ def loaders():
                     yield loader
 
 
-ARGUMENTS = {"panel": ["ding/panel"], "tcga_calls": ["UVM"], "chain_file": ["GRCh37"]}
+ARGUMENTS = {
+    "calls_with_context": ["THCA"],
+    "chain_file": ["GRCh37"],
+    "consensus_drivers": ["UVM"],
+    "descriptive_features": ["martelotto"],
+    "known_drivers": ["cmc"],
+    "orthologues": ["TP53"],
+    "panel": ["ding/panel"],
+    "peer_scores": ["UVM"],
+    "published_sites": ["GRCh37"],
+    "site_counts": ["GRCh38"],
+    "tcga_calls": ["UVM"],
+}
 
 
 @pytest.mark.real
@@ -39,8 +51,19 @@ def test_a_stand_in_has_the_shape_of_the_real_table(loader, monkeypatch):
     stand_in = loader(*ARGUMENTS.get(loader.__name__, []))
     assert type(stand_in) is type(real)
     if isinstance(real, pd.DataFrame):
-        assert set(stand_in.columns) == set(real.columns)
+        columns_are_tumours = loader.__name__ == "ding_counts"
+        assert columns_are_tumours or set(stand_in.columns) == set(real.columns)
         assert stand_in.index.names == real.index.names
+
+
+@pytest.mark.real
+def test_asking_for_one_genes_orthologues_fetches_all_and_so_names_none(tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr(proteins, "fetch_all", asked.extend)
+    monkeypatch.setattr(proteins, "_fetch_every_alignment", proteins._fetch_every_alignment.__wrapped__)
+    monkeypatch.setattr("driverlab.datasets.cache.cache_folder", lambda: tmp_path)
+    assert len(proteins.orthologues("KRAS")) > 10
+    assert len(asked) == 502
 
 
 @given(st.lists(st.sampled_from(CODONS), min_size=1, max_size=6).map("".join))

@@ -30,7 +30,11 @@ def names_matching(*patterns: str) -> list[str]:
     return [name for name in manifest().index if any(fnmatchcase(name, pattern) for pattern in patterns)]
 
 
-def fetch(name: str, folder: Path | None = None) -> Path:
+def _local_path(name: str, folder: Path | None) -> Path:
+    return (folder or cache_folder() / "files") / manifest().path[name]
+
+
+def fetch(name: str, folder: Path | None = None, progress: bool = True) -> Path:
     """The checked local copy of a file, at the manifest's path under `folder` (by default, the cache).
 
     pooch downloads to a scratch name, checks the sum and then renames. So an interrupted or corrupt
@@ -38,10 +42,9 @@ def fetch(name: str, folder: Path | None = None) -> Path:
     """
     if name not in manifest().index:
         raise InputError(f"There is no data file named {name!r}; data/manifest.tsv lists them.")
-    entry = manifest().loc[name]
-    target = (folder or cache_folder() / "files") / entry.path
+    entry, target = manifest().loc[name], _local_path(name, folder)
     origin = (os.environ.get("DRIVERLAB_MIRROR") or UPSTREAM).rstrip("/")
-    is_url = origin.startswith(("http://", "https://"))
+    download = pooch.HTTPDownloader(progressbar=progress, timeout=30, chunk_size=2**16)
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         pooch.retrieve(
@@ -49,7 +52,7 @@ def fetch(name: str, folder: Path | None = None) -> Path:
             known_hash=f"sha256:{entry.sha256}",
             fname=target.name,
             path=target.parent,
-            downloader=pooch.HTTPDownloader(timeout=30, chunk_size=2**16) if is_url else _copy,
+            downloader=download if origin.startswith(("http://", "https://")) else _copy,
         )
     except OSError as error:  # the errors of requests are OSErrors too
         raise DataUnavailable(f"Could not get {name} from {origin}: {error}") from error
@@ -65,9 +68,10 @@ def _copy(source: str, target: str, _: object) -> None:
 def fetch_all(names: list[str], folder: Path | None = None) -> None:
     """Fetch several files at a time, with a progress bar. Stops at the first that fails."""
     sizes = manifest().bytes
-    bar = tqdm(total=sizes[names].sum(), desc="data", unit="B", unit_scale=True, leave=False, delay=1)
+    all_here = all(_local_path(name, folder).exists() for name in names)
+    bar = tqdm(desc="data", total=sizes[names].sum(), unit="B", unit_scale=True, delay=1, disable=all_here)
     with bar, ThreadPoolExecutor(8) as pool:
-        pending = {pool.submit(fetch, name, folder): name for name in names}
+        pending = {pool.submit(fetch, name, folder, progress=False): name for name in names}
         try:
             for finished in as_completed(pending):
                 if finished.exception():

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from driverlab.datasets.cache import cached_table, with_stand_in
-from driverlab.datasets.fetch import fetch, names_matching
+from driverlab.datasets.cache import cached_table, remembered, with_stand_in
+from driverlab.datasets.fetch import fetch, fetch_all, names_matching
 from driverlab.datasets.r_files import read_r_table
 from driverlab.datasets.symbols import resolve_listed
 
@@ -14,12 +14,19 @@ def aligned_genes() -> pd.DataFrame:
     return pd.DataFrame({"gene": [name.split("/")[1] for name in names_matching("orthologues/*")]})
 
 
+@remembered
+def _fetch_every_alignment() -> None:
+    """Asking for one gene at a time would tell the host which genes are mutated in a user's tumours."""
+    fetch_all(names_matching("orthologues/*"))
+
+
 @cached_table
 def orthologues(gene: str) -> pd.DataFrame:
     """One row per Ensembl orthologue: human, and orthologue cut to the same length, with `-` for a gap.
 
     A few genes have several human proteins.
     """
+    _fetch_every_alignment()
     columns = {"human_profile_seq": "human", "ortho_profile_seq": "orthologue"}
     table = pd.read_csv(fetch(f"orthologues/{gene}"), usecols=list(columns), engine="pyarrow")
     return table.rename(columns=columns).astype({"human": "category"})
