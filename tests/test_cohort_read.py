@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from driverlab import InputError, read_cohort
 from driverlab.cohort import delimited
 from driverlab.cohort.builtin import msk_cohort, tcga_cohort
-from driverlab.cohort.effects import consequence_of, short_change
+from driverlab.cohort.effects import change_parts, consequence_of, short_change
 from driverlab.cohort.patients import with_shared_once
 from driverlab.cohort.variants import trimmed
 from driverlab.datasets import tumours
@@ -97,6 +97,7 @@ SAME_AS_CLEAN = {
     ),
     "TRUE": lambda calls: maf(calls.replace("T", "TRUE")),
     "three letters": lambda calls: maf(calls.assign(protein_change=calls.protein_change.map(three_letters))),
+    "ANNOVAR": lambda calls: maf(calls.assign(protein_change="G:NM_1:exon2:c.A5T:" + calls.protein_change)),
     "no p.": lambda calls: maf(calls.assign(protein_change=calls.protein_change.str[2:])),
     "grouped digits": lambda calls: maf(calls.assign(pos=calls.pos.astype(int).map("{:,}".format))),
     "float positions": lambda calls: maf(calls.assign(pos=calls.pos + ".0", chrom=calls.chrom + ".0")),
@@ -235,7 +236,13 @@ def test_mixed_builds_are_refused(moved, clean):
 
 @pytest.mark.parametrize(
     "listing",
-    ["A\nB\nZ\n", "Tumor_Sample_Barcode\nA\nB\nZ", "age,Sample ID\n1,A\n2,B\n3,Z", "case_list_ids: A\tB\tZ"],
+    [
+        "A\nB\nZ\n",
+        "Tumor_Sample_Barcode\nA\nB\nZ",
+        "x\nA\nB\nZ",
+        "age,Sample ID\n1,A\n2,B\n3,Z",
+        "case_list_ids: A\tB\tZ",
+    ],
 )
 def test_unmutated_tumours_stay_in_denominators(listing, clean, save):
     cohort = read_cohort(clean, samples=save(listing, "samples.txt"))
@@ -336,6 +343,12 @@ def test_trimmed_alleles_make_the_same_sequence(ref, alt):
     shift, short_ref, short_alt = trimmed(ref, alt)
     start = shift + (short_ref == "-")
     assert ref[:start] + short_alt.strip("-") + ref[start + len(short_ref.strip("-")) :] == alt
+
+
+def test_parts_of_protein_changes():
+    parts = change_parts(pd.Series(["R248Q", "WQ288fs", "600_601insF", "GP12L", ""], dtype="string[pyarrow]"))
+    assert parts.residue.fillna(0).tolist() == [248, 288, 600, 12, 0]
+    assert (parts.ref_aa + ">" + parts.alt_aa).tolist() == ["R>Q", "W>", ">", "G>", ">"]
 
 
 def test_annotators_words():

@@ -89,7 +89,7 @@ def _mixed(evidence: str) -> InputError:
 
 def genome_build(genome: Genome) -> str:
     """The build on which the genome's genes begin with ATG."""
-    shares = {}
+    found = {}
     for build in BUILDS:
         exons = exons_on(build).sort_values("start")
         forward = exons[exons.strand == "+"].drop_duplicates("gene")
@@ -100,9 +100,9 @@ def genome_build(genome: Genome) -> str:
         starts += [
             genome.fetch(c, at - 3, at) == "CAT" for c, at in zip(reverse.chrom, reverse.end, strict=True)
         ]
-        shares[build] = sum(starts)
-    if shares["GRCh37"] == shares["GRCh38"]:
+        found[build] = sum(starts)
+    if max(found.values()) <= 3 * min(found.values()):  # chance alone puts ATG at a few starts of both
         raise InputError(
             f"{genome.name} is neither GRCh37 nor GRCh38: it has no genes where they have theirs."
         )
-    return max(BUILDS, key=shares.__getitem__)
+    return max(BUILDS, key=found.__getitem__)

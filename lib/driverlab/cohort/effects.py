@@ -76,8 +76,10 @@ def short_changes(changes: pd.Series) -> pd.Series:
 
 def change_parts(changes: pd.Series) -> pd.DataFrame:
     """ref_aa, residue and alt_aa of short protein changes. Only a substitution has an alt_aa."""
-    pattern = r"^(?P<ref_aa>[A-Z*])(?P<residue>\d{1,6})(?P<alt_aa>[A-Z*]$)?"
-    ref_aa, residue, alt_aa = pc.extract_regex(pa.chunked_array(pa.array(changes)), pattern).flatten()
+    # Oncotator writes an indel as `WQ288fs` or `600_601insFRE`.
+    pattern = r"^-?(?P<ref_aa>[A-Z*]?)(?P<more>[A-Z*]*)(?P<residue>\d{1,6})(?P<alt_aa>[A-Z*]$)?"
+    ref_aa, more, residue, alt_aa = pc.extract_regex(pa.chunked_array(pa.array(changes)), pattern).flatten()
+    alt_aa = pc.if_else(pc.equal(more, ""), alt_aa, "")
     parts = {
         "ref_aa": TEXT.__from_arrow__(ref_aa.fill_null("")),
         "residue": pd.Int64Dtype().__from_arrow__(residue.cast(pa.int64())),

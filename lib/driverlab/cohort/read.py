@@ -22,18 +22,7 @@ from driverlab.cohort.text import is_among, some, with_values
 from driverlab.cohort.variants import faults_of, tidy_variants
 from driverlab.errors import InputError
 
-_WORKING = [
-    "sample",
-    "gene",
-    "chrom",
-    "pos",
-    "ref",
-    "alt",
-    "variant_class",
-    "protein_change",
-    "build",
-    "canonical",
-]
+_WORKING = str.split("sample gene chrom pos ref alt variant_class protein_change build canonical")
 
 
 def read_cohort(
@@ -57,7 +46,7 @@ def read_cohort(
     genome
         A FASTA file. It gives consequences where the source has none, and checks reference alleles.
     build
-        `GRCh37` or `GRCh38`, taken on trust. By default the coordinates tell it.
+        `GRCh37` or `GRCh38`, taken on trust unless there is a genome. By default the coordinates tell it.
     patients
         The patient of each sample, where neither the files nor the barcodes tell it.
     keep_filters
@@ -83,7 +72,7 @@ def read_cohort(
             "Give the reference genome as a FASTA file (--genome), and they will be annotated."
         )
     calls["gene"] = resolved_genes(calls)
-    build, notes = (build_name(str(build)), []) if build else find_build(calls, fasta)
+    build, notes = (build_name(str(build)), []) if build and not fasta else find_build(calls, fasta)
     ledger.notes += notes
     calls = ledger.drop(*without_repeats(calls))
     if fasta is not None:

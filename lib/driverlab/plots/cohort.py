@@ -76,9 +76,7 @@ def oncoplot(cohort: Cohort, genes: list[str]) -> Figure:
     figure, ax = plt.subplots(figsize=(9, 1.2 + 0.24 * len(genes)))
     colours = ListedColormap(["0.93", *_KINDS.values()])
     extent = (0, image.shape[1], len(genes), 0)
-    ax.imshow(
-        image, colours, vmin=0, vmax=len(_KINDS), aspect="auto", extent=extent, interpolation="nearest"
-    )
+    ax.imshow(image, colours, vmin=0, vmax=len(_KINDS), aspect="auto", extent=extent, interpolation="nearest")
     ax.hlines(range(1, len(genes)), 0, image.shape[1], "white", lw=2)
     shares = mutated / cohort.tumours_sequenced(mutated.index)
     labels = [f"{gene}  {share:.0%}" for gene, share in shares.items()]
