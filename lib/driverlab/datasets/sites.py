@@ -26,7 +26,7 @@ def substitution_numbers(ref: pd.Series, alt: pd.Series, cpg: pd.Series | bool =
 
 
 def tally_sites(snvs: pd.DataFrame) -> pd.Series:
-    """`SITE_COLUMNS` from possible substitutions with ref, alt, cpg and consequence. A lost stop is missense."""
+    """`SITE_COLUMNS` from substitutions with ref, alt, cpg and consequence. A lost stop is missense."""
     effect = np.abs(pd.Index(SITE_EFFECTS).get_indexer(snvs.consequence))  # nonstop is -1, and missense 1
     cell = effect * len(SUBSTITUTIONS) + substitution_numbers(snvs.ref, snvs.alt, snvs.cpg)
     return pd.Series(np.bincount(cell, minlength=len(SITE_COLUMNS)), SITE_COLUMNS)

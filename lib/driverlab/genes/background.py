@@ -25,6 +25,22 @@ class Background:
     tumours: TumourRates
 
 
+def silent_calls(catalogue: Catalogue, silent_genes: Iterable[str] | None) -> tuple[np.ndarray, pd.DataFrame]:
+    """By gene, whether silent mutations were sought in it (None means all); and those that were found."""
+    searched = np.ones(len(catalogue.genes), bool)
+    if silent_genes is not None:
+        searched = catalogue.genes.index.isin(list(silent_genes))
+    calls = catalogue.calls[searched[catalogue.calls.gene]]
+    silent = calls[calls.effect == SILENT]
+    if not has_silent_calls(calls):
+        raise InputError(
+            f"This test takes its background from silent mutations, and only {len(silent):,} of "
+            f"{len(calls):,} coding calls are silent. If they were sought in some genes only, name those in "
+            "silent_genes. Otherwise use method='combined'."
+        )
+    return searched, silent
+
+
 def quiet_limit(counts: np.ndarray, length: np.ndarray) -> int:
     """The most non-silent mutations that a gene may have and still count as background.
 
@@ -45,15 +61,8 @@ def fit_background(
     substitutions, u = (n + k) / (K + r N) and p = u / u_1. Indels have k = K = 0.
     """
     genes, calls = catalogue.genes, catalogue.calls
-    searched = genes.index.isin(genes.index if silent_genes is None else list(silent_genes))
-    in_searched = calls[searched[calls.gene]]
-    silent, non_silent = in_searched[in_searched.effect == SILENT], calls[calls.effect != SILENT]
-    if not has_silent_calls(in_searched):
-        raise InputError(
-            f"The Youn-Simon test takes its background from silent mutations, and there are only {len(silent):,} "
-            f"among {len(in_searched):,} coding calls. If they were sought in some genes only, name those in "
-            "silent_genes. Otherwise use method='combined'."
-        )
+    searched, silent = silent_calls(catalogue, silent_genes)
+    non_silent = calls[calls.effect != SILENT]
     counts = catalogue.per_gene(non_silent)
     limit = quiet_limit(counts, genes.length.to_numpy())
     quiet = counts <= limit

@@ -1,6 +1,6 @@
 """A cohort as the gene tests see it: the mutations that happened, beside those that could have."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -68,6 +68,12 @@ class Catalogue:
         """Whether most missense calls name their two amino acids."""
         known = IS_MISSENSE[self.calls.change[self.calls.effect == MISSENSE]]
         return 2 * known.sum() >= len(known)
+
+    def with_tumours(self, kept: np.ndarray) -> "Catalogue":
+        """The tumours for which `kept` is true, numbered anew."""
+        calls = self.calls[kept[self.calls.tumour]]
+        calls = calls.assign(tumour=(np.cumsum(kept) - 1)[calls.tumour])
+        return replace(self, calls=calls, panel=self.panel[kept])
 
     def per_gene(self, calls: pd.DataFrame) -> np.ndarray:
         return np.bincount(calls.gene, minlength=len(self.genes))

@@ -111,9 +111,9 @@ def _lack_of_silent_calls(calls: pd.DataFrame) -> str:
             f"{missense} missense calls."
         )
     return (
-        f"There are too few silent calls for a background ({silent:,} of {len(calls):,} coding calls), so burden is "
-        "not tested. The p-values rest on clustering, and on truncating mutations relative to the gene's own "
-        "missense ones. A gene whose only signal is scattered missense mutations is missed."
+        f"There are too few silent calls for a background ({silent:,} of {len(calls):,} coding calls), so "
+        "burden is not tested. The p-values rest on clustering, and on truncating mutations relative to the "
+        "gene's own missense ones. A gene whose only signal is scattered missense mutations is missed."
     )
 
 

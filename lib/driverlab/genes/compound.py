@@ -47,7 +47,7 @@ def _tails(observed: np.ndarray, first: np.ndarray, one: tuple, second: np.ndarr
 def _distribution(
     means: np.ndarray, share: np.ndarray, shape: np.ndarray, rate: np.ndarray, goal: int
 ) -> np.ndarray:
-    """P(sum = 0), ..., P(sum = goal - 1), P(sum >= goal), by Panjer's recursion for a negative binomial count."""
+    """P(sum = 0), ..., P(sum = goal - 1) and P(sum >= goal), by Panjer's recursion."""
     weights = np.flatnonzero(means[1:]) + 1
     total, result = means[1:].sum(), np.zeros(goal + 1)
     mass = np.empty(2 * goal + 2 * len(means))

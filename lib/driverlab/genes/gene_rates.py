@@ -17,7 +17,7 @@ from driverlab.genes.compound import Factor
 # A tenth of genes stray five times as far, in variance, from what their covariates predict.
 SHARES, SHAPE_RATIOS = np.array([0.9, 0.1]), np.array([1, 0.2])
 SITE_ERROR = 0.15  # however many neutral mutations a gene has, they predict the others no better than this
-RIDGE = 100  # coefficients of standardised covariates have a prior standard deviation of 0.1
+RIDGE = 400  # coefficients of standardised covariates have a prior standard deviation of 0.05
 
 
 class GeneRates(NamedTuple):
@@ -50,7 +50,7 @@ def prior_factor(shape: float, genes: int) -> Factor:
 def fit_gene_rates(
     observed: np.ndarray, expected: np.ndarray, neutral: int, features: pd.DataFrame, places: pd.DataFrame
 ) -> GeneRates:
-    """Fit the background to counts by gene and effect. `neutral` is the effect that selection is taken to spare.
+    """Fit the background to counts by gene and effect. `neutral` is the effect that selection spares.
 
     The first fit sees neutral mutations alone. Each later one adds the other substitutions of the genes
     that show no excess, which are most of the data, and the rates of neighbours on the chromosome.

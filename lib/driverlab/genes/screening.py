@@ -1,14 +1,11 @@
 """Which calls count as independent evidence, before the combined test weighs them."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
+from driverlab.cohort.patients import is_hypermutated
 from driverlab.genes.catalogue import INFRAME, Catalogue, kind_counts
 
-HYPERMUTATED_PER_BASE = 15e-6  # about 500 coding mutations in an exome
-FEWEST_FOR_HYPERMUTATED = 30  # on a small panel, a handful of drivers would pass the limit per base
 _GRAVITY = np.array([0, 1, 4, 3, 2, 5])  # by effect
 
 
@@ -22,23 +19,13 @@ def one_call_per_event(calls: pd.DataFrame) -> pd.DataFrame:
 
 
 def without_hypermutated(catalogue: Catalogue) -> Catalogue:
-    """Leave out tumours above both 15 coding mutations per megabase and the cohort's upper Tukey fence.
-
-    Their broken DNA repair favours other genes and sites than the rest of the cohort's mutations do.
-    """
+    """Leave out hypermutated tumours, whose broken DNA repair favours other genes and sites than the rest."""
     counts = np.bincount(catalogue.calls.tumour, minlength=len(catalogue.panel))
-    burden = counts / catalogue.bases_sequenced
-    low, high = np.percentile(burden, [25, 75])
-    kept = (burden <= max(HYPERMUTATED_PER_BASE, high + 1.5 * (high - low))) | (
-        counts < FEWEST_FOR_HYPERMUTATED
-    )
-    calls = catalogue.calls[kept[catalogue.calls.tumour]]
-    calls = calls.assign(tumour=(np.cumsum(kept) - 1)[calls.tumour])
-    return replace(catalogue, calls=calls, panel=catalogue.panel[kept])
+    return catalogue.with_tumours(~is_hypermutated(counts, catalogue.bases_sequenced))
 
 
 def in_ordinary_tumours(catalogue: Catalogue) -> pd.DataFrame:
-    """The calls of tumours with at most 100 mutations or ten times the median, where recurrence means most."""
+    """The calls of tumours with at most 100 mutations or ten times the median: repeats mean most there."""
     counts = np.bincount(catalogue.calls.tumour, minlength=len(catalogue.panel))
     burden = counts / catalogue.bases_sequenced
     return catalogue.calls[((burden <= 10 * np.median(burden)) | (counts <= 100))[catalogue.calls.tumour]]

@@ -31,7 +31,7 @@ def count_sites(genome: Genome, exons: pd.DataFrame) -> pd.DataFrame:
     genes = exons.assign(length=exons.end - exons.start).groupby("gene")
     table = genes.agg({"chrom": "first", "start": "min", "length": "sum", "strand": "first"})
     readable = [set("".join(pieces[gene])) <= set("ACGT") for gene in table.index]
-    table = table[readable & (table.length % 3 == 0)]
+    table = table[np.array(readable) & (table.length % 3 == 0)]
     if table.empty:
         raise InputError(f"{genome.name} holds the whole coding sequence of none of the genes.")
     counts = [
@@ -42,7 +42,7 @@ def count_sites(genome: Genome, exons: pd.DataFrame) -> pd.DataFrame:
 
 
 def gene_sites(exons: list[str]) -> pd.Series:
-    """`SITE_COLUMNS` for one gene, from its coding exons on the coding strand, each with 3 bases either side."""
+    """`SITE_COLUMNS` for one gene, from its exons on the coding strand, each with 3 bases either side."""
     bases = np.frombuffer("".join(exons).encode(), "S1")
     starts_cpg = np.append((bases[:-1] == b"C") & (bases[1:] == b"G"), False)
     cpg = starts_cpg | np.roll(starts_cpg, 1)

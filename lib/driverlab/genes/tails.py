@@ -27,13 +27,17 @@ def tail_probabilities(
         if total == 0:
             continue
         if hits > 2:
-            result[gene], spread = _saddlepoint(w, p, n, total)
-            # Sums of `hits` weights form a comb, whose teeth fade like exp(-blur).
-            blur = 2 * math.pi**2 * hits * spread
-            smooth = blur > 3 and (hits >= 25 or result[gene] > 0.1)
-            if (smooth or hits > 500 or result[gene] < 1e-10) and not math.isnan(result[gene]):
+            result[gene], spread, variety = _saddlepoint(w, p, n, total)
+            # Sums of like weights form a comb. Its teeth fade with their spread, and gaps fill with variety.
+            no_comb = 2 * math.pi**2 * hits * spread > 3
+            no_gaps = hits >= 25 or (hits >= 5 and variety >= 30) or result[gene] > 0.1
+            beyond_lattice = hits > 500 or result[gene] < 1e-10
+            if ((no_comb and no_gaps) or beyond_lattice) and not math.isnan(result[gene]):
                 continue
-        result[gene] = _lattice(w, p, n, seen, 8192 if hits <= 3 else max(1024, 16 * int(hits)))
+        cells = max(256, 16 * int(hits))
+        result[gene] = _lattice(w, p, n, seen, cells)
+        if result[gene] < 0.1:
+            result[gene] = _lattice(w, p, n, seen, max(cells, 8192 if hits <= 5 else 2048))
     return result
 
 
@@ -43,8 +47,9 @@ def _lattice(
 ) -> float:
     """Exact for weights rounded to one of `cells` steps of the observed sum. Ties stay ties."""
     steps = np.rint(weights * (cells / (weights * observed).sum())).astype(np.int64)
-    goal = int((steps * observed).sum())
-    if goal == 0:
+    # Rounding can part two equal sums by a step for each term. That matters while single sums weigh much.
+    goal = int((steps * observed).sum()) - (observed.sum() if 1 < observed.sum() <= 5 else 0)
+    if goal <= 0:
         return 1.0
     below, term, grown = np.zeros(goal), np.zeros(goal), np.zeros(goal)
     below[0] = 1.0
@@ -69,7 +74,7 @@ def _lattice(
             start += steps[c].min()
             term, grown = grown, term
             _add_scaled(below[start:], term[start:], 1.0)
-    return max(1 - below.sum(), 1e-14)
+    return max(1 - below.sum(), 1e-14)  # smaller values have lost their digits
 
 
 @njit(cache=True, fastmath=True)
@@ -81,17 +86,20 @@ def _add_scaled(target: np.ndarray, source: np.ndarray, factor: float) -> None:
 @njit(cache=True)
 def _saddlepoint(
     weights: np.ndarray, chances: np.ndarray, sizes: np.ndarray, total: float
-) -> tuple[float, float]:
-    """Barndorff-Nielsen's approximation, and the squared coefficient of variation of the tilted weights."""
+) -> tuple[float, float, float]:
+    """Barndorff-Nielsen's approximation. Then, of the tilted weights: their variance over their squared
+    mean, and the effective number of different ones."""
     tilt, low, high = 0.0, -20.0, 20.0
     for _ in range(60):
-        cumulant = mean = variance = count = square = 0.0
+        cumulant = mean = variance = count = square = overlap = 0.0
         for c in range(len(sizes)):
-            m0 = m1 = m2 = 0.0
+            m0 = m1 = m2 = squared_mass = 0.0
             for k in range(weights.shape[1]):
                 mass = chances[c, k] * math.exp(min(tilt * weights[c, k], 300.0))
                 m0, m1, m2 = m0 + mass, m1 + mass * weights[c, k], m2 + mass * weights[c, k] ** 2
+                squared_mass += mass**2
             norm = 1 - chances[c].sum() + m0
+            overlap += squared_mass * (sizes[c] / norm) ** 2
             cumulant += sizes[c] * math.log(norm)
             mean += sizes[c] * m1 / norm
             variance += sizes[c] * (m2 / norm - (m1 / norm) ** 2)
@@ -102,14 +110,15 @@ def _saddlepoint(
             # Using the tilted mean for the total keeps both terms consistent, also near the centre.
             root = math.copysign(math.sqrt(max(2 * (tilt * mean - cumulant), 0)), tilt)
             z = root + math.log(tilt * math.sqrt(variance) / root) / root if abs(root) > 1e-4 else 0.0
-            return max(0.5 * math.erfc(z / math.sqrt(2)), 1e-300), square * count / mean**2 - 1
+            tail = max(0.5 * math.erfc(z / math.sqrt(2)), 1e-300)
+            return tail, square * count / mean**2 - 1, count**2 / overlap
         low, high = (tilt, high) if mean < total else (low, tilt)
         tilt += (
             math.log(total / mean) * mean / variance
         )  # Newton's step on the log scale, where it is straight
         if not low < tilt < high:
             tilt = (low + high) / 2
-    return math.nan, 0.0
+    return math.nan, 0.0, 0.0
 
 
 def monte_carlo_p_value(

@@ -25,7 +25,7 @@ class TumourRates:
     def chance_of_any(self, exposure: np.ndarray) -> np.ndarray:
         """1 - E[exp(-q * exposure)], the chance of a mutation, with a last axis added for the classes."""
         logs = np.log(np.maximum(exposure, 1e-6))
-        grid = np.linspace(logs.min(), logs.max() + 0.01, 1000)
+        grid = np.linspace(logs.min(), logs.max() + 0.01, 400)
         # Per unit of exposure, the chance changes slowly enough to interpolate.
         table = -np.expm1(-np.outer(np.exp(grid), self.q)) @ self.posterior.T / np.exp(grid)[:, None]
         part, cell = np.modf((logs - grid[0]) / (grid[1] - grid[0]))

@@ -10,7 +10,7 @@ from scipy.stats import binom
 from driverlab.datasets.sites import SUBSTITUTIONS
 from driverlab.errors import InputError
 from driverlab.genes.amino_acids import N_SEVERITIES, SEVERITY, severity_shares
-from driverlab.genes.background import Background, fit_background
+from driverlab.genes.background import Background, fit_background, silent_calls
 from driverlab.genes.catalogue import EFFECTS, MISSENSE, SILENT, Catalogue, kind_counts, ranked
 from driverlab.genes.tails import tail_probabilities
 from driverlab.genes.tumour_rates import TumourRates
@@ -42,10 +42,11 @@ def statistic_terms(
     and class. `calls` has gene, tumour and score. Where s < 0.5 the weight could fall below 0 and make a
     mutation count against the gene, so it stops at 0.
     """
-    at_least = tumours.chance_of_any(exposure[:, ::-1].cumsum(axis=1)[:, ::-1]).transpose(0, 2, 1).copy()
+    at_least = tumours.chance_of_any(exposure[:, ::-1].cumsum(axis=1)[:, ::-1]).transpose(0, 2, 1)
+    at_least = np.minimum.accumulate(at_least.copy(), axis=2)  # interpolation can wobble close to 1
     weights = np.log((1 - at_least[:, :, :1]) / np.maximum(at_least, 1e-12)).clip(0, None)
-    chances = np.maximum(-np.diff(at_least, append=0), 0)
-    highest = calls.groupby(["gene", "tumour"], as_index=False).score.max()
+    chances = -np.diff(at_least, append=0)
+    highest = calls.sort_values("score").drop_duplicates(["gene", "tumour"], keep="last")
     observed = np.zeros(weights.shape, int)
     np.add.at(observed, (highest.gene, tumours.classes[highest.tumour], highest.score), 1)
     return Terms(weights, chances, np.ascontiguousarray(sizes), observed)
@@ -69,12 +70,13 @@ def scored_terms(
     exposure = np.tensordot(catalogue.sites[genes], shares * background.p.to_numpy()[:, None, None])
 
     calls = catalogue.calls
-    calls = calls[(calls.effect != SILENT) & calls.gene.between(genes.start, genes.start + len(exposure) - 1)]
-    score = base[calls.effect] + graded * (calls.effect == MISSENSE) * SEVERITY[calls.change]
+    gene, effect = calls.gene.to_numpy() - genes.start, calls.effect.to_numpy()
+    rows = (effect != SILENT) & (gene >= 0) & (gene < len(exposure))
+    score = base[effect[rows]] + graded * (effect[rows] == MISSENSE) * SEVERITY[calls.change.to_numpy()[rows]]
     classes = background.tumours.classes
     by_panel = np.zeros((catalogue.covered.shape[1], classes.max() + 1), int)
     np.add.at(by_panel, (catalogue.panel, classes), 1)
-    calls = calls.assign(gene=calls.gene - genes.start, score=score)
+    calls = pd.DataFrame({"gene": gene[rows], "tumour": calls.tumour.to_numpy()[rows], "score": score})
     return statistic_terms(exposure, background.tumours, catalogue.covered[genes] @ by_panel, calls)
 
 
@@ -106,13 +108,13 @@ def youn_simon_test(
     ]
     result = ranked(pd.concat(parts))
     result.attrs["notes"] = [
-        "The Youn-Simon test gives every gene the same background rate, so it also calls passenger genes that "
-        "mutate faster than most."
+        "The Youn-Simon test gives every gene the same background rate, so it also calls passenger genes "
+        "that mutate faster than most."
     ]
     if background.limit > 1:
         result.attrs["notes"].append(
-            f"Few genes have at most one non-silent mutation, so those with up to {background.limit} join the "
-            "silent calls as background."
+            f"Few genes have at most one non-silent mutation, so those with up to {background.limit} join "
+            "the silent calls as background."
         )
     if not catalogue.has_protein_changes:
         result.attrs["notes"].append(
@@ -134,9 +136,9 @@ def binomial_test(counts: np.ndarray, bases: np.ndarray, rate: float, genes: pd.
 def ding_test(catalogue: Catalogue, silent_genes: Iterable[str] | None = None) -> pd.DataFrame:
     """`binomial_test` at the silent rate times R, the ratio of non-silent to silent mutations expected."""
     genes, calls = catalogue.genes, catalogue.calls
-    searched = genes.index.isin(genes.index if silent_genes is None else list(silent_genes))
+    searched, silent = silent_calls(catalogue, silent_genes)
     bases = genes.length.to_numpy() * catalogue.sequenced_share * len(catalogue.panel)
-    silent_rate = catalogue.per_gene(calls[calls.effect == SILENT])[searched].sum() / bases[searched].sum()
+    silent_rate = len(silent) / bases[searched].sum()
     sites = catalogue.sites.sum(axis=0)
     expected = kind_counts(calls) / np.maximum(sites.sum(axis=1), 1) @ sites
     rate = silent_rate * (expected.sum() / expected[SILENT] - 1)
