@@ -107,7 +107,7 @@ def features_by_class(features: pd.DataFrame, labels: pd.Series, published: pd.D
         if name in published.index:
             sns.barplot(y=values.to_numpy(), **layout, errorbar=None, legend=False, ax=ax)
             mark_published(ax, [0, 1], published.loc[name, list(CLASS_COLOURS)])
-            ax.legend(loc="center right")
+            ax.annotate("paper", (0, published.driver[name]), (7, -3), textcoords="offset points")
         else:
             sns.boxplot(y=values.to_numpy(), **layout, fliersize=1, legend=False, ax=ax)
         ax.set(title=name, ylabel="Share of mutations" if name in published.index else "Value, scaled to 0–1")
