@@ -13,11 +13,11 @@ from driverlab.cohort.read import read_cohort
 from driverlab.datasets import tumours
 from driverlab.datasets.fetch import fetch
 
-ROWS = 1_000_000
+ROWS, PER_TUMOUR = 1_000_000, 300
 
 
-def write_maf(path: Path, rows: int, per_tumour: int = 300, wide: bool = True) -> None:
-    """Deal MC3's calls at random to new tumours. If `wide`, GDC's rows fill the rest of its 120 columns."""
+def write_maf(path: Path, rows: int) -> None:
+    """Deal MC3's calls at random to new tumours. GDC's rows fill the rest of its 120 columns."""
     rng = np.random.default_rng(0)
     pool = pd.concat(map(tumours.tcga_calls, tumours.MC3_COHORTS), ignore_index=True)
     gdc = pd.read_csv(fetch("formats/gdc"), sep="\t", skiprows=5, dtype=str, keep_default_na=False)
@@ -25,7 +25,7 @@ def write_maf(path: Path, rows: int, per_tumour: int = 300, wide: bool = True) -
     calls = pool[list(names)].rename(columns=names).assign(NCBI_Build="GRCh37")
     calls["Tumor_Seq_Allele1"] = calls.Reference_Allele
     options = pa.csv.WriteOptions(delimiter="\t", quoting_style="none", include_header=False)
-    columns = list(gdc if wide else calls)
+    columns = list(gdc)
     others = pa.Table.from_pandas(gdc)
     with path.open("wb") as file:
         file.write("\t".join(columns).encode() + b"\n")
@@ -33,7 +33,7 @@ def write_maf(path: Path, rows: int, per_tumour: int = 300, wide: bool = True) -
             numbers = np.arange(first, min(first + 100_000, rows))
             core = calls.iloc[rng.integers(len(calls), size=len(numbers))]
             core = pa.Table.from_pandas(
-                core.assign(Tumor_Sample_Barcode=[f"T{n}" for n in numbers // per_tumour])
+                core.assign(Tumor_Sample_Barcode=[f"T{n}" for n in numbers // PER_TUMOUR])
             )
             filler = rng.integers(len(gdc), size=len(numbers))
             block = {name: core[name] if name in calls else others[name].take(filler) for name in columns}
@@ -41,7 +41,7 @@ def write_maf(path: Path, rows: int, per_tumour: int = 300, wide: bool = True) -
 
 
 def bench_read_cohort() -> Timing:
-    """Both read the whole file of 1.4 GB. Its columns have mixed types, hence pandas' `low_memory=False`."""
+    """Both read the whole file, of 1.4 GB."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.maf"
         write_maf(path, ROWS)
