@@ -49,7 +49,7 @@ def roc_curves(
 def auc_by_split(aucs: pd.DataFrame, published: float | None = None, title: str = "") -> Figure:
     """From `split_aucs`: a dot for each fold and a bar from chance to the median.
 
-    The model `GENE_ONLY` is grey. `published` is the paper's AUC, drawn at the first split scheme.
+    The model `GENE_ONLY` is grey. `published` is the paper's AUC, drawn on the first bar.
     """
     figure, ax = plt.subplots(figsize=(7.5, 4))
     layout = {"x": "split", "y": "auc", "hue": "model", "palette": _colours(list(aucs.model.unique()))}
@@ -60,7 +60,7 @@ def auc_by_split(aucs: pd.DataFrame, published: float | None = None, title: str 
     sns.stripplot(aucs, **layout, dodge=True, jitter=False, size=3.5, ax=ax)
     ax.axhline(0.5, color="black", linestyle=":", linewidth=1, label="chance")
     if published is not None:
-        mark_published(ax, 0, published)
+        mark_published(ax, 0.4 / aucs.model.nunique() - 0.4, published)  # seaborn's groups are 0.8 wide
     ax.set(xlabel="", ylabel="AUC (bar: median)", ylim=(min(0.4, aucs.auc.min() - 0.03), 1.01), title=title)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure
