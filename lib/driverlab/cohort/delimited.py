@@ -53,7 +53,10 @@ def opened(path: Path) -> Iterator[pa.NativeFile]:
 
 
 def _not_text(path: Path) -> InputError:
-    return InputError(f"{path.name} is not UTF-8 text. Save it with the encoding UTF-8, or as xlsx.")
+    return InputError(
+        f"{path.name} is not UTF-8 text, gzip or xlsx. If it is an archive (zip, bz2, tar), unpack it. "
+        "Otherwise save it with the encoding UTF-8, or as xlsx."
+    )
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
