@@ -12,7 +12,7 @@ from driverlab.datasets.gene_benchmark import consensus_drivers, peer_scores
 from driverlab.datasets.reference import coding_exons
 from driverlab.datasets.simulated import world
 from driverlab.genes import comparison
-from driverlab.genes.catalogue import FRAMESHIFT, SILENT, SPLICE, make_catalogue
+from driverlab.genes.catalogue import FRAMESHIFT, MISSENSE, SILENT, SPLICE, make_catalogue
 from driverlab.genes.combined import combined_test
 from driverlab.genes.gene_rates import gene_covariates
 from driverlab.genes.simulation import null_cohort, uneven_gene_rates
@@ -66,11 +66,26 @@ def test_artefacts_do_not_make_a_driver(cohort, artefact):
     result = combined_test(spoilt, gene_covariates(null))
     assert not called(result)
     if artefact == "one splice site":
-        assert called(combined_test(spoilt, gene_covariates(null), ["repeat limit"])) == {
+        assert called(combined_test(spoilt, gene_covariates(null), ["artefact guards"])) == {
             null.genes.index[50]
         }
     else:
         assert "hypermutated" in result.attrs["notes"][0]
+
+
+def test_a_hot_spot_is_doubted_when_silent_sites_recur_too(cohort):
+    null = null_cohort(make_catalogue(cohort))
+    one_site = null.calls[:5].assign(
+        gene=50, kind=0, cpg=0.0, effect=MISSENSE, pos=7, residue=3, tumour=range(5)
+    )
+    errors = [one_site.assign(gene=gene, effect=SILENT) for gene in range(100, 130)]
+    p = []
+    for extra in ([one_site], [one_site, *errors]):
+        spoilt = replace(null, calls=pd.concat([null.calls, *extra], ignore_index=True))
+        p.append(
+            combined_test(spoilt, gene_covariates(null)).set_index("gene").p_clustering[null.genes.index[50]]
+        )
+    assert p[0] < 1e-4 and p[1] > 0.005
 
 
 def test_a_panel_without_silent_calls_uses_what_stays_valid():

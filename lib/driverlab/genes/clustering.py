@@ -12,6 +12,8 @@ from driverlab.datasets.sites import SUBSTITUTIONS
 from driverlab.genes.catalogue import INFRAME, MISSENSE, NONSENSE, SILENT, Catalogue, kind_counts
 
 WINDOW = 5  # codons
+ARTEFACT_DECAY = 0.3  # of the artefacts seen in m tumours, the share taken to be seen in m + 1
+CLUSTERED = [MISSENSE, NONSENSE, INFRAME]
 C_TO_T, CPG_TO_T = SUBSTITUTIONS.index("C>T"), SUBSTITUTIONS.index("CpG>T")
 
 
@@ -37,7 +39,7 @@ def clustering_test(catalogue: Catalogue, calls: pd.DataFrame) -> pd.DataFrame:
         catalogue.sequenced_share @ catalogue.sites.sum(axis=2), 1
     )
     shape = codon_shape(catalogue, calls, rates)
-    calls = calls[calls.effect.isin([MISSENSE, NONSENSE, INFRAME])]
+    calls = calls[calls.effect.isin(CLUSTERED)]
     # Positions serve every isoform and need no protein change; residues also join a codon's three bases.
     by_residue = 2 * (calls.residue > 0).sum() > len(calls)
     calls = calls[calls.residue > 0] if by_residue else calls.assign(residue=calls.pos // 3)
@@ -77,6 +79,20 @@ def clustering_test(catalogue: Catalogue, calls: pd.DataFrame) -> pd.DataFrame:
             "most_at_one_codon": best.hits.fillna(0).astype(int),
         }
     )
+
+
+def artefact_chances(catalogue: Catalogue, calls: pd.DataFrame, most_at_one_codon: pd.Series) -> np.ndarray:
+    """By gene, the chance that its hot spot is a recurring error, if that is all one change at one base.
+
+    Errors spare no kind of site. So the share of silent sites struck three times or more tells how many
+    such false hot spots the cohort holds. C>T is left out of that share: at CpGs it recurs by chance.
+    """
+    site = ["gene", "pos", "kind"]
+    silent = calls[(calls.effect == SILENT) & (calls.kind != C_TO_T)].groupby(site).size()
+    by_gene = calls[calls.effect.isin(CLUSTERED)].groupby(site).size().groupby("gene").agg(["max", "size"])
+    repeats, sites = by_gene.reindex(range(len(catalogue.genes)), fill_value=0).to_numpy().T
+    chance = sites * (silent >= 3).sum() / max(len(silent), 1) * ARTEFACT_DECAY ** (repeats - 3.0)
+    return np.where(repeats >= np.maximum(3, most_at_one_codon), chance, 0)
 
 
 def _at_least(hits: np.ndarray, n: np.ndarray, shape: float, share: np.ndarray, seen: int = 0) -> np.ndarray:

@@ -19,10 +19,10 @@ from driverlab.genes.catalogue import (
     has_silent_calls,
     ranked,
 )
-from driverlab.genes.clustering import clustering_test
+from driverlab.genes.clustering import artefact_chances, clustering_test
 from driverlab.genes.gene_rates import fit_gene_rates
 
-OPTIONAL_PARTS = ("covariates", "hypermutation filter", "repeat limit")
+OPTIONAL_PARTS = ("covariates", "hypermutation filter", "artefact guards")
 FEWEST_MISSENSE = 10
 CLUSTER_LEVEL = 0.3  # a clustering p-value above this is no evidence, and costs nothing more
 TRUNCATING_SHARE = 0.2  # of the error rate, kept for genes whose only signal is truncating mutations
@@ -63,7 +63,7 @@ def combined_test(
     if neutral == MISSENSE:
         notes.append(_lack_of_silent_calls(used.calls))
 
-    calls = used.calls if "repeat limit" in without else screening.without_repeats(used)
+    calls = used.calls if "artefact guards" in without else screening.without_repeats(used)
     calls = calls[calls.effect >= neutral]
     if neutral == MISSENSE:
         used = replace(used, sites=used.sites * (np.arange(len(EFFECTS)) != SILENT))
@@ -73,9 +73,11 @@ def combined_test(
     rates = fit_gene_rates(_counts(used, calls), expected, neutral, features, used.genes)
     drivers = {"p_burden": ANY_DRIVER} if neutral == SILENT else {}
     table = burden_tests(used, calls, exposure, rates, drivers | {"p_truncating": SUPPRESSOR})
-    table = table.reindex(columns=["p_burden", "p_truncating"]).join(
-        clustering_test(used, screening.in_ordinary_tumours(used))
-    )
+    ordinary = screening.in_ordinary_tumours(used)
+    table = table.reindex(columns=["p_burden", "p_truncating"]).join(clustering_test(used, ordinary))
+    if "artefact guards" not in without:
+        doubt = artefact_chances(used, ordinary, table.most_at_one_codon)
+        table["p_clustering"] = (table.p_clustering + doubt).clip(upper=1)
     if neutral == SILENT:
         table["p_value"] = combine(table.p_burden, table.p_truncating, table.p_clustering)
     else:  # both signals now lean on the missense count, so independence cannot be assumed

@@ -20,7 +20,7 @@ OURS = "combined"
 def p_values_of_designs(
     catalogues: dict[str, Catalogue], covariates: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
-    """For each cohort, p-values by gene: the papers' tests, the combined one, and it with a part removed."""
+    """For each cohort, p-values by gene: the paper's tests, the combined one, and its ablations."""
     tables = run_pieces(partial(_designs, covariates), catalogues.values())
     return dict(zip(catalogues, tables, strict=True))
 
@@ -65,7 +65,7 @@ def mean_with_interval(by_cohort: pd.DataFrame, random_state: int = 0) -> pd.Dat
 
 
 def leave_cohorts_out(f1: pd.DataFrame) -> pd.DataFrame:
-    """By cohort (row): the design (column) with the best mean on the other cohorts, and its f1 on this one."""
+    """By cohort (row): the design (column) that is best on the other cohorts, and its f1 on this one."""
     best = (f1.sum() - f1).idxmax(axis=1)
     return pd.DataFrame({"design": best, "f1": [f1.loc[pair] for pair in best.items()]})
 

@@ -28,9 +28,9 @@ def precision_recall(scores: pd.DataFrame, ours: str, published: list[str]) -> F
             else {"xytext": (0, 7), "ha": "center"}
         )
         ax.annotate(method, tuple(point), textcoords="offset points", size="small", **side)  # type: ignore[arg-type]
-    ax.set(xlim=(0, 1.12), ylim=(0, 1.05))
+    ax.set(xlim=(-0.04, 1.12), ylim=(0, 1.05))
     ax.set(
         xlabel="Recall (share of the listed genes called)", ylabel="Precision (share of calls on the list)"
     )
-    ax.legend(loc="lower left", fontsize="small")
+    figure.legend(loc="outside upper center", ncols=4, fontsize="small", handletextpad=0.1)
     return figure
