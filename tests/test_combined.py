@@ -39,6 +39,7 @@ def test_planted_drivers_and_their_roles_are_found(cohort):
     assert len(called(result) & DRIVERS) >= 17 and len(called(result) - DRIVERS) <= 1
     assert list(result)[:3] == ["gene", "p_value", "q_value"] and result.p_value.is_monotonic_increasing
     np.testing.assert_allclose(result.q_value, multipletests(result.p_value, method="fdr_bh")[1])
+    assert set(result.role[result.q_value >= 0.1]) == {""}
     role = result.set_index("gene").role
     assert (role[world.ONCOGENES] == "oncogene").sum() >= 7
     assert (role[world.SUPPRESSORS] == "tumour suppressor").sum() >= 8
@@ -91,9 +92,20 @@ def test_a_hot_spot_is_doubted_when_silent_sites_recur_too(cohort):
 def test_a_panel_without_silent_calls_uses_what_stays_valid():
     panel = msk_cohort()
     result = find_driver_genes(panel)
-    assert set(result.gene) == set(panel.genes) and result.p_burden.isna().all()
+    assert set(result.gene) == set(panel.genes)
     assert any("too few silent calls" in note for note in result.attrs["notes"])
     assert set(world.ONCOGENES) <= called(result) and len(called(result) - DRIVERS) <= 1
+
+
+@pytest.mark.parametrize(("fold", "is_called"), [(8, False), (100, True)])
+def test_without_silent_calls_only_an_extreme_burden_counts(cohort, fold, is_called):
+    catalogue = make_catalogue(cohort)
+    null = null_cohort(catalogue, np.where(np.arange(len(catalogue.genes)) == 50, fold, 1))
+    result = combined_test(
+        replace(null, calls=null.calls[null.calls.effect != SILENT]), gene_covariates(null)
+    )
+    assert called(result) == ({null.genes.index[50]} if is_called else set())
+    assert not called(combined_test(null, gene_covariates(null)))  # silent calls show it to be a passenger
 
 
 def test_a_small_panel_that_is_mostly_drivers(cohort):

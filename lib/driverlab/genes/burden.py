@@ -17,7 +17,7 @@ from driverlab.genes.catalogue import (
     Catalogue,
     kind_counts,
 )
-from driverlab.genes.compound import compound_tails
+from driverlab.genes.compound import Factor, compound_tails
 from driverlab.genes.gene_rates import GeneRates, prior_factor
 
 IMPACTS = [
@@ -97,9 +97,9 @@ def burden_tests(
     calls: pd.DataFrame,
     exposure: Exposure,
     rates: GeneRates,
-    drivers: dict[str, np.ndarray],
+    tests: dict[str, tuple[np.ndarray, Factor]],
 ) -> pd.DataFrame:
-    """By gene, a p-value for each named mix of `IMPACTS` that a driver might add.
+    """By gene, a p-value for each test: a mix of `IMPACTS` that a driver might add, and the gene's factor.
 
     A driver mutation is about as likely in one tumour as in the next, and a passenger is not. So a
     mutation weighs log(1 + driver rate / background rate), for its impact and its tumour's class. This is
@@ -129,10 +129,10 @@ def burden_tests(
     pair, pairs = pd.factorize(row * len(catalogue.panel) + calls.tumour.to_numpy())
     # Half of a gene's indels follow its own rate, and half a factor of their own, for repeats and artefacts.
     apart = due * _IS_INDEL[:, None] / 2
-    factors = rates.factor.rows(genes), prior_factor(rates.indel_shape / 2, len(genes))
+    indel_factor = prior_factor(rates.indel_shape / 2, len(genes))
 
-    table = pd.DataFrame(1.0, catalogue.genes.index, list(drivers))
-    for name, mix in drivers.items():
+    table = pd.DataFrame(1.0, catalogue.genes.index, list(tests))
+    for name, (mix, factor) in tests.items():
         if not catalogue.has_protein_changes:
             mix = np.array([mix[:3].sum(), 0, 0, *mix[3:]])
         weights = np.rint(STEPS_PER_NAT * np.log1p(relative * mix[:, None])).astype(int).clip(0, HEAVIEST)
@@ -140,7 +140,9 @@ def burden_tests(
         np.maximum.at(heaviest, pair, weights[row, impact, tumour_class].astype(float))
         observed = np.bincount(pairs // len(catalogue.panel), heaviest, len(genes)).astype(int)
         shared, own = _by_weight(due - apart, weights), _by_weight(apart, weights)
-        table.loc[table.index[genes], name] = compound_tails(observed, shared, factors[0], own, factors[1])
+        table.loc[table.index[genes], name] = compound_tails(
+            observed, shared, factor.rows(genes), own, indel_factor
+        )
     return table
 
 

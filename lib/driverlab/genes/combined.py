@@ -20,10 +20,11 @@ from driverlab.genes.catalogue import (
     ranked,
 )
 from driverlab.genes.clustering import artefact_chances, clustering_test
-from driverlab.genes.gene_rates import fit_gene_rates
+from driverlab.genes.gene_rates import fit_gene_rates, prior_factor
 
 OPTIONAL_PARTS = ("covariates", "hypermutation filter", "artefact guards")
 FEWEST_MISSENSE = 10
+SHAPE_WITHOUT_SILENT = 2  # lets one passenger gene in 3,000 mutate ten times faster than predicted
 CLUSTER_LEVEL = 0.3  # a clustering p-value above this is no evidence, and costs nothing more
 TRUNCATING_SHARE = 0.2  # of the error rate, kept for genes whose only signal is truncating mutations
 
@@ -71,17 +72,16 @@ def combined_test(
     expected = exposure.expected(used.sites).sum(axis=2)
     features = covariates.iloc[:, :0] if "covariates" in without else covariates
     rates = fit_gene_rates(_counts(used, calls), expected, neutral, features, used.genes)
-    drivers = {"p_burden": ANY_DRIVER} if neutral == SILENT else {}
-    table = burden_tests(used, calls, exposure, rates, drivers | {"p_truncating": SUPPRESSOR})
+    factor = rates.factor
+    if neutral == MISSENSE:  # a gene's missense count cannot be the background of a test that includes it
+        factor = prior_factor(min(rates.shape, SHAPE_WITHOUT_SILENT), len(used.genes))
+    tests = {"p_burden": (ANY_DRIVER, factor), "p_truncating": (SUPPRESSOR, rates.factor)}
     ordinary = screening.in_ordinary_tumours(used)
-    table = table.reindex(columns=["p_burden", "p_truncating"]).join(clustering_test(used, ordinary))
+    table = burden_tests(used, calls, exposure, rates, tests).join(clustering_test(used, ordinary))
     if "artefact guards" not in without:
         doubt = artefact_chances(used, ordinary, table.most_at_one_codon)
         table["p_clustering"] = (table.p_clustering + doubt).clip(upper=1)
-    if neutral == SILENT:
-        table["p_value"] = combine(table.p_burden, table.p_truncating, table.p_clustering)
-    else:  # both signals now lean on the missense count, so independence cannot be assumed
-        table["p_value"] = (2 * np.minimum(table.p_truncating, table.p_clustering)).clip(upper=1)
+    table["p_value"] = combine(table.p_burden, table.p_truncating, table.p_clustering)
 
     counts, non_silent = _counts(used, used.calls), used.calls[used.calls.effect != SILENT]
     table = table.assign(
@@ -90,10 +90,10 @@ def combined_test(
         missense=counts[:, MISSENSE],
         inframe=counts[:, INFRAME],
         truncating=counts[:, TRUNCATING].sum(axis=1),
-        expected=(expected * rates.scale)[:, MISSENSE:].sum(axis=1) * rates.factor.mean,
+        expected=(expected * rates.scale)[:, MISSENSE:].sum(axis=1) * factor.mean,
     )
-    table.insert(0, "role", _roles(table))
     result = ranked(table)
+    result.insert(3, "role", _roles(result))
     result.attrs["notes"] = notes
     return result
 
@@ -113,13 +113,15 @@ def _lack_of_silent_calls(calls: pd.DataFrame) -> str:
             f"{missense} missense calls."
         )
     return (
-        f"There are too few silent calls for a background ({silent:,} of {len(calls):,} coding calls), so "
-        "burden is not tested. The p-values rest on clustering, and on truncating mutations relative to the "
-        "gene's own missense ones. A gene whose only signal is scattered missense mutations is missed."
+        f"There are too few silent calls for a background ({silent:,} of {len(calls):,} coding calls). The "
+        "p-values rest on clustering, and on truncating mutations relative to the gene's own missense ones. "
+        "Burden counts only where it is far beyond the spread among genes, so a moderate excess of "
+        "scattered missense mutations is missed."
     )
 
 
 def _roles(table: pd.DataFrame) -> np.ndarray:
-    """What the pattern looks like, after Vogelstein's 20/20 rule: broken genes against hot spots."""
-    broken = (table.p_truncating < 0.01) & (table.truncating >= 0.2 * (table.missense + table.inframe))
-    return np.select([broken, table.p_clustering < 0.01], ["tumour suppressor", "oncogene"], "unclear")
+    """For genes with q < 0.1, what the pattern looks like: broken genes against hot spots."""
+    broken = (table.p_truncating < 0.05) & (table.truncating >= 0.2 * (table.missense + table.inframe))
+    patterns = [table.q_value >= 0.1, broken, table.p_clustering < 0.05]
+    return np.select(patterns, ["", "tumour suppressor", "oncogene"], "unclear")

@@ -14,18 +14,20 @@ from driverlab.datasets.sites import SUBSTITUTIONS
 from driverlab.genes.catalogue import EFFECTS, INFRAME, TRUNCATING, Catalogue
 from driverlab.genes.compound import Factor
 
-# A tenth of genes stray five times as far, in variance, from what their covariates predict.
-SHARES, SHAPE_RATIOS = np.array([0.9, 0.1]), np.array([1, 0.2])
+# A tenth of genes stray five times as far, in variance, from what their covariates predict. A rare few may
+# be anywhere, so that a gene with many silent mutations is believed even if all the others are alike.
+SHARES, WILD_SHAPE = np.array([0.898, 0.1, 0.002]), 0.3
 SITE_ERROR = 0.15  # however many neutral mutations a gene has, they predict the others no better than this
 RIDGE = 400  # coefficients of standardised covariates have a prior standard deviation of 0.05
 
 
 class GeneRates(NamedTuple):
     """`scale` multiplies the expected counts, by gene and effect. `factor` is what remains unknown of a
-    gene's rate, and `indel_shape` how little its indels vary beyond that (infinite would be not at all)."""
+    gene's rate, and `shape` and `indel_shape` are those of the priors: the lower, the more genes differ."""
 
     scale: np.ndarray
     factor: Factor
+    shape: float
     indel_shape: float
 
 
@@ -42,8 +44,12 @@ def gene_covariates(catalogue: Catalogue) -> pd.DataFrame:
     )
 
 
+def _shapes(shape: float) -> np.ndarray:
+    return np.array([shape, shape / 5, WILD_SHAPE])
+
+
 def prior_factor(shape: float, genes: int) -> Factor:
-    shapes = np.tile(shape * SHAPE_RATIOS, (genes, 1))
+    shapes = np.tile(_shapes(shape), (genes, 1))
     return Factor(np.tile(SHARES, (genes, 1)), shapes, shapes)
 
 
@@ -88,18 +94,18 @@ def fit_gene_rates(
     )
     exposure *= indel_rate[:, None]
     scale[:, INFRAME:] *= indel_rate[:, None] * (count.sum(axis=0) + 1) / (exposure.sum(axis=0) + 1)
-    return GeneRates(scale, factor, _fit_shape(count.sum(axis=1), exposure.sum(axis=1)))
+    return GeneRates(scale, factor, shape, _fit_shape(count.sum(axis=1), exposure.sum(axis=1)))
 
 
 def _regress(X: np.ndarray, count: np.ndarray, exposure: np.ndarray) -> np.ndarray:
-    """Each gene's rate, by ridge Poisson regression. Weights stop long genes from deciding it alone."""
+    """Each gene's rate, by ridge Poisson regression. Weights and a cap stop a few genes from deciding it."""
     overall = (count.sum() + 0.5) / (exposure.sum() + 0.5)
-    if count.sum() < 10:
+    if count.sum() < 10 or not np.ptp(X, axis=0).any():
         return np.full(len(X), overall)
     mean = np.maximum(overall * exposure, 1e-9)
     weight = mean / (1 + 0.1 * mean)
     model = PoissonRegressor(alpha=RIDGE / weight.sum(), solver="newton-cholesky", tol=1e-3)
-    return overall * model.fit(X, count / mean, sample_weight=weight).predict(X)
+    return overall * model.fit(X, np.minimum(count, 5 + 5 * mean) / mean, sample_weight=weight).predict(X)
 
 
 def _neighbours(count: np.ndarray, mean: np.ndarray, order: np.ndarray, reach: int) -> np.ndarray:
@@ -121,7 +127,7 @@ def _discount(count: np.ndarray, mean: np.ndarray, error: float) -> tuple[np.nda
 
 def _log_evidence(shape: float, count: np.ndarray, mean: np.ndarray) -> np.ndarray:
     """By component and gene, the negative binomial log-likelihood, less the terms that have no shape."""
-    a = (shape * SHAPE_RATIOS)[:, None]
+    a = _shapes(shape)[:, None]
     constant = np.log(SHARES)[:, None] + a * np.log(a) - gammaln(a)
     return constant + gammaln(count + a) - (count + a) * np.log(mean + a)
 
@@ -130,7 +136,7 @@ def _fit_shape(count: np.ndarray, mean: np.ndarray) -> float:
     """The gamma shape, one standard error below its best fit: scant data must not pass for uniform genes."""
 
     def cost(log_shape: float) -> float:
-        return -np.logaddexp(*_log_evidence(np.exp(log_shape), count, mean)).sum()
+        return -np.logaddexp.reduce(_log_evidence(np.exp(log_shape), count, mean)).sum()
 
     lowest = -1.0
     best = minimize_scalar(cost, bounds=(lowest, 4.5), options={"xatol": 0.1})
@@ -143,9 +149,10 @@ def _fit_shape(count: np.ndarray, mean: np.ndarray) -> float:
 
 def _posterior(shape: float, count: np.ndarray, mean: np.ndarray, undescribed: np.ndarray) -> Factor:
     count, mean = _discount(count, mean, SITE_ERROR)
-    share = softmax(_log_evidence(shape, count, mean), axis=0).T.copy()
-    share[undescribed] = [0, 1]  # with covariates missing, a gene is taken to be one of those that stray
-    return Factor(share, shape * SHAPE_RATIOS + count[:, None], shape * SHAPE_RATIOS + mean[:, None])
+    evidence = _log_evidence(shape, count, mean)
+    evidence[0, undescribed] = -np.inf  # with covariates missing, a gene is taken to be one that strays
+    share = softmax(evidence, axis=0).T.copy()
+    return Factor(share, _shapes(shape) + count[:, None], _shapes(shape) + mean[:, None])
 
 
 def _show_no_excess(observed: np.ndarray, mean: np.ndarray, factor: Factor, neutral: int) -> np.ndarray:
