@@ -12,7 +12,7 @@ from scipy.stats import entropy
 from driverlab import InputError, read_cohort, score_variants
 from driverlab.cohort.builtin import tcga_cohort
 from driverlab.datasets import nbdriver, proteins
-from driverlab.datasets.derived import derived_table
+from driverlab.datasets.cache import stored_table
 from driverlab.datasets.simulated import world
 from driverlab.features.amino_acids import amino_acid_features, encode_protein
 from driverlab.features.conservation import alignment, conservation_features
@@ -151,18 +151,18 @@ def test_training_never_sees_brca1(monkeypatch):
     pd.testing.assert_frame_equal(scorer.trained_weights.__wrapped__(), expected)
 
 
-def test_derived_tables_are_kept_apart_by_source_and_code(monkeypatch, tmp_path):
+def test_stored_tables_are_kept_apart_by_source_and_code(monkeypatch, tmp_path):
     monkeypatch.setenv("DRIVERLAB_CACHE", str(tmp_path))
     numbers = iter(range(9))
 
-    @derived_table
+    @stored_table
     def counter():
         return pd.DataFrame({"number": [next(numbers)]})
 
     assert [counter().number[0], counter().number[0]] == [0, 0]
     monkeypatch.setenv("DRIVERLAB_DATA", "real")
     assert counter().number[0] == 1
-    monkeypatch.setattr("driverlab.datasets.derived.library_digest", lambda: "changed")
+    monkeypatch.setattr("driverlab.datasets.cache.library_digest", lambda _: "changed")
     assert counter().number[0] == 2
 
 

@@ -5,6 +5,7 @@ import math
 import operator
 import re
 from functools import cache
+from pathlib import Path
 
 import pandas as pd
 
@@ -22,15 +23,14 @@ UNEXPLAINED = "No cause is on record."
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 
 
-def read_ledger(path: object) -> pd.DataFrame:
+def read_ledger(path: Path | str) -> pd.DataFrame:
     return pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
 
 
 @cache
 def published() -> pd.DataFrame:
     """By id: paper, source, quantity, published, tolerance and stand_in_rule. See data/README.md."""
-    options = {"sep": "\t", "dtype": str, "keep_default_na": False, "quoting": csv.QUOTE_NONE}
-    table = pd.concat(pd.read_csv(path, **options) for path in sorted(DATA.glob("published*.tsv")))
+    table = pd.read_csv(DATA / "published.tsv", sep="\t", dtype=str, na_filter=False, quoting=csv.QUOTE_NONE)
     return table.set_index("id", verify_integrity=True)
 
 

@@ -25,17 +25,17 @@ def cache_folder() -> Path:
 
 
 @cache
-def library_digest() -> str:
+def library_digest(subpackage: str = "") -> str:
     """Changes with the code or the data behind any result, and so retires what was cached before."""
     digest = hashlib.sha256()
-    for path in [DATA / "manifest.tsv", *sorted(LIBRARY.rglob("*.py"))]:
+    for path in [DATA / "manifest.tsv", *sorted((LIBRARY / subpackage).rglob("*.py"))]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
 
 def versions() -> dict[str, str]:
     """The versions of Python and of the packages that results depend on."""
-    packages = "driverlab numpy pandas scipy scikit-learn imbalanced-learn statsmodels lifelines gseapy"
+    packages = "driverlab numpy pandas scipy scikit-learn imbalanced-learn numba lifelines gseapy"
     return {"Python": platform.python_version()} | {name: version(name) for name in packages.split()}
 
 

@@ -6,8 +6,7 @@ from driverlab.cohort.builtin import msk_cohort
 from driverlab.cohort.model import Cohort
 from driverlab.cohort.read import read_cohort
 from driverlab.datasets import proteins, tumours
-from driverlab.datasets.cache import remembered
-from driverlab.datasets.derived import derived_table
+from driverlab.datasets.cache import remembered, stored_table
 
 
 @remembered
@@ -17,7 +16,7 @@ def pooled_tcga() -> Cohort:
     return read_cohort(calls, build="GRCh37", exome=True)
 
 
-@derived_table
+@stored_table
 def known_substitutions() -> pd.DataFrame:
     """Amino-acid substitutions of TCGA and MSK-IMPACT in the genes with orthologues, one row per tumour.
 

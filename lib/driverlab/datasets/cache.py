@@ -1,18 +1,16 @@
 """What every loader shares: the choice of real or simulated data, and the Parquet cache."""
 
 import hashlib
-import inspect
 import os
 from collections.abc import Callable
 from functools import cache, wraps
 from importlib import import_module
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import pandas as pd
 
 from driverlab.errors import InputError
-from driverlab.paths import LIBRARY, cache_folder, replacing
+from driverlab.paths import cache_folder, library_digest, replacing
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -54,17 +52,21 @@ def with_stand_in(loader: Callable[P, T]) -> Callable[P, T]:
 
 def cached_table(loader: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]:
     """Keep a loader's table as Parquet, so that each source is parsed once. It also gets its stand-in."""
+    return with_stand_in(stored_table(loader, "datasets"))
 
-    @wraps(loader)
+
+def stored_table(compute: Callable[P, pd.DataFrame], code: str = "") -> Callable[P, pd.DataFrame]:
+    """Compute a table on first use, and again when the library, or its subpackage `code`, changes."""
+
+    @wraps(compute)
     def load(*args: P.args, **kwargs: P.kwargs) -> pd.DataFrame:
-        code = Path(inspect.getfile(loader)).read_text() + (LIBRARY / "datasets/symbols.py").read_text()
-        key = hashlib.sha256(repr((code, args, kwargs)).encode()).hexdigest()[:16]
-        path = cache_folder() / "tables" / f"{loader.__name__}-{key}.parquet"
+        key = hashlib.sha256(repr((compute.__module__, args, kwargs, is_simulated())).encode()).hexdigest()
+        path = cache_folder() / "tables" / library_digest(code) / f"{compute.__name__}-{key[:16]}.parquet"
         if not path.exists():
-            table = loader(*args, **kwargs)
+            table = compute(*args, **kwargs)
             with replacing(path) as scratch:
                 table.to_parquet(scratch)
         # Read back even the first time, so that a cold and a warm cache give the same types.
         return pd.read_parquet(path)
 
-    return with_stand_in(load)
+    return load

@@ -5,7 +5,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 
 PALETTE = sns.color_palette("colorblind")
-OURS, FAIR, PAPER, MUTED = PALETTE[0], PALETTE[2], "black", PALETTE[7]
+OURS, PAPER, MUTED = PALETTE[0], "black", PALETTE[7]
 CLASS_COLOURS = {"driver": PALETTE[3], "passenger": PALETTE[0]}
 
 
