@@ -63,7 +63,10 @@ def test_parameters_arrive_with_their_declared_types(write_notebook, out, tmp_pa
     assert run(out, "-p", "name", name, *"-p fast FALSE -p k 3 -p table mine.csv".split()) == 0  # noqa: SIM905
 
 
-def test_a_failure_is_named_the_others_run_and_no_stale_result_stays(write_notebook, out, capsys):
+def test_a_failure_is_named_the_others_run_and_no_stale_result_stays(
+    write_notebook, out, capsys, monkeypatch
+):
+    monkeypatch.setenv("DRIVERLAB_JOBS", "1")  # restored afterwards, since --jobs sets it
     write_notebook("01_a", PAGE, RESULTS)
     assert run(out) == 0
     assert list(read_ledger(out / "claims.tsv").measured) == ["7"]
@@ -73,7 +76,8 @@ def test_a_failure_is_named_the_others_run_and_no_stale_result_stays(write_noteb
     write_notebook("01_a", PAGE, RESULTS, "raise KeyError('<boom>')")
     write_notebook("02_b", "import os\nos._exit(1)")
     write_notebook("03_c", "print(6 * 7)")
-    assert run(out) == 1
+    write_notebook("04_d")
+    assert run(out, "--jobs", "2") == 1
     errors = capsys.readouterr().err
     assert "01_a failed in cell [4] `raise KeyError('<boom>')`: KeyError" in errors
     assert "02_b lost its kernel" in errors

@@ -23,6 +23,10 @@ def keep_pieces(keep: bool) -> None:
     _keeping = keep
 
 
+def local_workers() -> int:
+    return int(os.environ.get("DRIVERLAB_JOBS") or joblib.cpu_count())
+
+
 def run_pieces(function: Callable[[Any], T], pieces: Iterable[Any]) -> list[T]:
     """`[function(piece) for piece in pieces]`, in parallel, with the same result for any number of workers.
 
@@ -52,7 +56,7 @@ def _stores(function: Callable[[Any], T], pieces: dict[int, Any]) -> dict[int, P
 
 def _as_finished(function: Callable[[Any], T], pieces: dict[int, Any]) -> Iterator[tuple[int, T]]:
     address = os.environ.get("DRIVERLAB_SCHEDULER")
-    jobs = int(os.environ.get("DRIVERLAB_JOBS") or -1) if len(pieces) > 1 else 1
+    jobs = local_workers() if len(pieces) > 1 else 1
     backend = {"backend": "dask", "client": _client(address), "n_jobs": -1} if address else {"n_jobs": jobs}
     # The data travels inside the task. As an argument, Dask would park it on one worker and lose it there.
     tasks = (joblib.delayed(partial(_run_piece, function, *item))() for item in pieces.items())

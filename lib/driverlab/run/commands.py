@@ -5,17 +5,18 @@ import sys
 from argparse import Namespace
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import nbformat
 import pandas as pd
+from tqdm import tqdm
 
 from driverlab.claims import LEDGER_COLUMNS, read_ledger
 from driverlab.datasets.fetch import fetch_all, names_matching
 from driverlab.errors import DataUnavailable, InputError
+from driverlab.parallel import local_workers
 from driverlab.paths import IN_CHECKOUT, cache_folder
 from driverlab.run import committed, report
-from driverlab.run.execute import Outcome, execute
+from driverlab.run.execute import Outcome, execute_all
 from driverlab.run.folder import OutputFolder
 from driverlab.run.notebooks import Notebook, Value, parse_parameters, select
 
@@ -42,11 +43,13 @@ def run(arguments: Namespace) -> int:
     folder = OutputFolder(out)
     folder.clear([notebook.number for notebook in notebooks], inputs)
     settings: dict[str, Value] = {"profile": arguments.profile, "data": data}
-    outcomes = [_run_into(folder, notebook, settings | values[notebook.number]) for notebook in notebooks]
+    jobs, outcomes = [(notebook, settings | values[notebook.number]) for notebook in notebooks], []
+    for outcome in execute_all(jobs, _share_cores(notebooks, arguments)):
+        outcomes.append(_store(outcome, folder))
+        folder.add(f"notebooks/{outcome.notebook.name}.html", report.notebook_page(outcome, notebooks))
+    outcomes.sort(key=lambda outcome: outcome.notebook.number)
     ledger = pd.DataFrame([row for outcome in outcomes for row in outcome.claims], columns=LEDGER_COLUMNS)
     folder.add("claims.tsv", ledger.to_csv(sep="\t", index=False))
-    for outcome in outcomes:
-        folder.add(f"notebooks/{outcome.notebook.name}.html", report.notebook_page(outcome, notebooks))
     shown = {**settings, "seed": 0} | dict(arguments.parameters)
     index = folder.add("index.html", report.index_page(outcomes, shown))
 
@@ -80,7 +83,7 @@ def cohort(arguments: Namespace) -> int:
     # Everything is fetched up front, so that no request depends on what is in the user's file.
     fetch_all(notebook.needs)
     folder.clear([notebook.number], _input_paths([notebook], values))
-    outcome = _run_into(folder, notebook, values[notebook.number])
+    (outcome,) = (_store(outcome, folder) for outcome in execute_all([(notebook, values[notebook.number])]))
     if outcome.input_error:
         raise InputError(outcome.input_error)
     index = folder.add("index.html", report.cohort_page(outcome, {"seed": 0, **dict(given)}))
@@ -100,15 +103,25 @@ def fetch(arguments: Namespace) -> int:
     return 0
 
 
-def _run_into(folder: OutputFolder, notebook: Notebook, values: dict[str, Value]) -> Outcome:
-    _tell(f"{notebook.name} ...")
-    with TemporaryDirectory() as scratch:
-        outcome = execute(notebook, values, Path(scratch))
-        for path in outcome.files:
-            folder.add(f"{path.parent.name}/{path.name}", path)
-    folder.add(f"notebooks/{notebook.name}.ipynb", nbformat.writes(outcome.executed))
-    _tell(f"{notebook.name} {'FAILED after' if outcome.failure else 'done in'} {outcome.seconds:.0f} s")
+def _store(outcome: Outcome, folder: OutputFolder) -> Outcome:
+    name = outcome.notebook.name
+    for path in outcome.files:
+        folder.add(f"{path.parent.name}/{path.name}", path)
+    folder.add(f"notebooks/{name}.ipynb", nbformat.writes(outcome.executed))
+    _tell(f"{name} {'FAILED after' if outcome.failure else 'done in'} {outcome.seconds:.0f} s")
     return outcome
+
+
+def _share_cores(notebooks: list[Notebook], arguments: Namespace) -> int:
+    """How many notebooks to run at once. Two, with half the cores each, overlap their serial steps.
+
+    That pays only among several: alone, or in a full run, notebook 01 would wait on its half.
+    """
+    cores = local_workers()
+    if cores < 2 or len(notebooks) < 4 or arguments.profile == "full":
+        return 1
+    os.environ["DRIVERLAB_JOBS"] = str(cores // 2)
+    return 2
 
 
 def _needs(notebooks: list[Notebook]) -> list[str]:
@@ -153,4 +166,5 @@ def _choose_workers(arguments: Namespace) -> None:
 
 
 def _tell(message: str, error: bool = False) -> None:
-    print(message, file=sys.stderr if error else sys.stdout, flush=True)
+    tqdm.write(message, sys.stderr if error else sys.stdout)  # keeps clear of the progress bars
+    sys.stdout.flush()

@@ -1,11 +1,14 @@
-"""Running one notebook through papermill."""
+"""Running notebooks through papermill."""
 
 import json
 import logging
 import os
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
@@ -13,25 +16,26 @@ import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbformat import NotebookNode
+from tqdm import tqdm
 
 from driverlab.run.notebooks import Notebook, Value
 
 logging.getLogger("papermill").setLevel(logging.ERROR)
+# Cores go to `run_pieces`. Threaded sums would make the last digits depend on their number.
+_SETTINGS = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_SETTINGS["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
 
 
 class _OwnKernel(AsyncKernelManager):
     """Starts this very Python, whatever kernels the user has registered, and tells it where to write."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+        # cache_ports keeps two kernels that start at once from choosing the same port.
+        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), cache_ports=True, **options)
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-        settings = {
-            "DRIVERLAB_OUT": options["cwd"],
-            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        }
-        options["extra_arguments"] = [*options.get("extra_arguments", []), "--IPKernelApp.log_level=ERROR"]
-        await super().start_kernel(**options, env=os.environ | settings)
+        options["extra_arguments"] = [*options.get("extra_arguments", []), "--IPKernelApp.log_level=CRITICAL"]
+        await super().start_kernel(**options, env=os.environ | _SETTINGS | {"DRIVERLAB_OUT": options["cwd"]})
 
 
 @dataclass
@@ -48,8 +52,16 @@ class Outcome:
     findings: dict[str, int] = field(default_factory=dict)
 
 
-def execute(notebook: Notebook, values: dict[str, Value], scratch: Path) -> Outcome:
+def execute_all(jobs: list[tuple[Notebook, dict[str, Value]]], at_once: int = 1) -> Iterator[Outcome]:
+    """Run notebooks with their parameters, and yield each as it ends. Its files last until the last one."""
+    with TemporaryDirectory() as scratch, ThreadPool(at_once) as pool:
+        yield from pool.imap_unordered(lambda job: _execute(*job, Path(scratch) / job[0].name), jobs)
+
+
+def _execute(notebook: Notebook, values: dict[str, Value], scratch: Path) -> Outcome:
     """Run a notebook in an empty folder, so that nothing of an earlier run can pass for its result."""
+    tqdm.write(f"{notebook.name} ...")
+    scratch.mkdir()
     changed = {name: value for name, value in values.items() if value != notebook.parameters[name].default}
     started, target, failure, input_error = time.perf_counter(), scratch / "executed.ipynb", "", ""
     nbformat.write(_without_outputs(notebook.node), target)
