@@ -1,6 +1,8 @@
-"""Reading a large MAF, checks included, beside a plain `pandas.read_csv`."""
+"""Large MAFs: reading one beside a plain `pandas.read_csv`, and the whole report."""
 
+import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -53,3 +55,17 @@ def bench_read_cohort() -> Timing:
     is_snv = (cohort.mutations.ref.str.len() == 1).to_numpy()  # others may have been joined or trimmed
     assert (kept.Start_Position.to_numpy() == cohort.mutations.pos)[is_snv].mean() > 0.999
     return Timing("read_cohort, a million rows of 120 columns", ours, baseline)
+
+
+def bench_cohort_command() -> Timing:
+    """`driverlab cohort` on 10,000 exomes, from start to report. The baseline is ten runs on a tenth."""
+    seconds = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for rows in 3_000, 300_000, 3_000_000:  # the first warms the cache
+            path, out = Path(folder) / "calls.maf", Path(folder) / "report"
+            write_maf(path, rows, wide=False)
+            command = ["driverlab", "cohort", str(path), "--out", str(out)]
+            _, seconds[rows] = timed(partial(subprocess.run, command, check=True, capture_output=True))
+        assert len(pd.read_csv(out / "tables" / "genes.tsv", sep="\t")) > 15_000
+    name = "driverlab cohort, 3 million rows, against linear growth"
+    return Timing(name, seconds[3_000_000], 10 * seconds[300_000])

@@ -82,3 +82,10 @@ def test_the_readme_shows_the_committed_scoreboard():
     for paper, counts in scoreboard(read_ledger(committed.LEDGER)).iterrows():
         row = next(line for line in readme.splitlines() if line.startswith(f"| [{PAPERS[paper]}]"))
         assert f"| {' | '.join(map(str, counts))} |" in row
+
+
+def test_the_readme_quotes_the_head_to_head_notebook():
+    figures = re.findall(r"0\.\d{3}", (PROJECT / "README.md").read_text(encoding="utf-8"))
+    outputs = [output for cell in code_cells(select(["05"])[0].node) for output in cell.outputs]
+    shown = " ".join(output.get("data", {}).get("text/plain", "") for output in outputs)
+    assert figures and [figure for figure in figures if figure not in shown] == []

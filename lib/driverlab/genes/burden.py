@@ -82,7 +82,7 @@ def fit_exposure(catalogue: Catalogue, calls: pd.DataFrame) -> Exposure:
     for number, rows in calls[["kind", "cpg"]].groupby(classes[indel.astype(int), calls.tumour]):
         counts[number] = kind_counts(rows)
     spectra = np.hstack([_shrunk_shares(part) for part in np.hsplit(counts, [len(SUBSTITUTIONS)])])
-    spectra /= np.maximum(catalogue.sequenced_share @ catalogue.sites.sum(axis=2), 1)
+    spectra /= catalogue.sites_per_tumour
     return Exposure(classes, catalogue.covered @ sizes, catalogue.covered @ amounts, spectra)
 
 

@@ -59,6 +59,11 @@ class Catalogue:
         return self.covered @ np.bincount(self.panel, minlength=self.covered.shape[1]) / len(self.panel)
 
     @property
+    def sites_per_tumour(self) -> np.ndarray:
+        """By kind, the sites sequenced in the average tumour; at least 1, so that it can divide."""
+        return np.maximum(self.sequenced_share @ self.sites.sum(axis=2), 1)
+
+    @property
     def bases_sequenced(self) -> np.ndarray:
         """By tumour, the coding length of its panel."""
         return np.maximum(self.genes.length.to_numpy() @ self.covered, 1)[self.panel]

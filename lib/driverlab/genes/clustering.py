@@ -35,9 +35,7 @@ def codon_shape(catalogue: Catalogue, calls: pd.DataFrame, rates: np.ndarray) ->
 def clustering_test(catalogue: Catalogue, calls: pd.DataFrame) -> pd.DataFrame:
     """By gene: p_clustering of missense, nonsense and in-frame calls, and the most tumours at one codon."""
     genes = catalogue.genes
-    rates = (kind_counts(calls) + 0.5) / np.maximum(
-        catalogue.sequenced_share @ catalogue.sites.sum(axis=2), 1
-    )
+    rates = (kind_counts(calls) + 0.5) / catalogue.sites_per_tumour
     shape = codon_shape(catalogue, calls, rates)
     calls = calls[calls.effect.isin(CLUSTERED)]
     # Positions serve every isoform and need no protein change; residues also join a codon's three bases.

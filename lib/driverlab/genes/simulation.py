@@ -38,9 +38,7 @@ def draw_calls(
 
 def neutral_weights(catalogue: Catalogue) -> np.ndarray:
     """By gene, kind and effect: the mutations due if this cohort's were spread evenly over the sites."""
-    rates = kind_counts(catalogue.calls) / np.maximum(
-        catalogue.sequenced_share @ catalogue.sites.sum(axis=2), 1
-    )
+    rates = kind_counts(catalogue.calls) / catalogue.sites_per_tumour
     return catalogue.sites * rates[:, None]
 
 
