@@ -8,15 +8,10 @@ if [ -z "${DRIVERLAB_MIRROR+set}" ] && [ -d "$root/../shared/data" ]; then
   export DRIVERLAB_MIRROR
 fi
 
-has_this_checkout() {
-  "$1" -c 'import sys, pathlib, driverlab
-sys.exit(not pathlib.Path(driverlab.__file__).parent.samefile(sys.argv[1]))' "$root/lib/driverlab" 2>/dev/null
-}
-
 make_venv() {
   for candidate in python3 python python3.14 python3.13 python3.12 python3.11; do
     if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-      "$candidate" -m venv --clear "$root/.venv"
+      "$candidate" -m venv ${stamp:+--clear} "$root/.venv" # clears only what this script made
       return
     fi
   done
@@ -25,13 +20,15 @@ make_venv() {
 }
 
 active=${VIRTUAL_ENV:-${CONDA_PREFIX:-}}
-if [ -n "$active" ] && ! [ "$active" -ef "$root/.venv" ] && has_this_checkout "$active/bin/python"; then
+if [ -n "$active" ] && ! [ "$active" -ef "$root/.venv" ] && [ -x "$active/bin/driverlab" ]; then
   bin=$active/bin
+  export PYTHONPATH=$root/lib${PYTHONPATH:+:$PYTHONPATH} # this checkout's code, whichever copy is installed
 else
   bin=$root/.venv/bin
   # The stamp is written last, so an interrupted install, a new lock or a moved checkout installs again.
   wanted="$root $(cat "$root/requirements.lock" "$root/pyproject.toml" | cksum)"
-  if [ "$(cat "$root/.venv/installed" 2>/dev/null)" != "$wanted" ]; then
+  stamp=$(cat "$root/.venv/installed" 2>/dev/null || true)
+  if [ "$stamp" != "$wanted" ]; then
     echo "Setting up .venv, which takes a few minutes the first time." >&2
     make_venv
     "$bin/python" -m pip install --quiet --no-deps --requirement "$root/requirements.lock" --editable "$root"

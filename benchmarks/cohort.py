@@ -58,12 +58,12 @@ def bench_read_cohort() -> Timing:
 
 
 def bench_cohort_command() -> Timing:
-    """`driverlab cohort` on 10,000 exomes, from start to report. The baseline is ten runs on a tenth."""
+    """`driverlab cohort` on 10,000 exomes (4 GB), up to the report. The baseline is ten runs on a tenth."""
     seconds = {}
     with tempfile.TemporaryDirectory() as folder:
         for rows in 3_000, 300_000, 3_000_000:  # the first warms the cache
             path, out = Path(folder) / "calls.maf", Path(folder) / "report"
-            write_maf(path, rows, wide=False)
+            write_maf(path, rows)
             command = ["driverlab", "cohort", str(path), "--out", str(out)]
             _, seconds[rows] = timed(partial(subprocess.run, command, check=True, capture_output=True))
         assert len(pd.read_csv(out / "tables" / "genes.tsv", sep="\t")) > 15_000

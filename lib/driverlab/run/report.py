@@ -127,6 +127,9 @@ def _body(notebook: NotebookNode, pages: set[str], with_code: bool) -> Markup:
             link["href"] = address._replace(path=f"{target.stem}.html").geturl()
         elif address.path and not address.scheme:
             link.unwrap()  # a file of the repository, which the report does not hold
+    for code in soup.select(".celltag_ledger .input"):
+        fold = code.wrap(soup.new_tag("details"))
+        fold.insert(0, soup.new_tag("summary", attrs={"class": "quiet"}, string="Entries for the ledger"))
     for style in soup.select("style"):
         style.decompose()  # pandas' own, which would set headings against their columns
     for wide in soup.select("table, math[display=block]"):
