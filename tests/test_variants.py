@@ -12,7 +12,7 @@ from scipy.stats import entropy
 from driverlab import InputError, read_cohort, score_variants
 from driverlab.cohort.builtin import tcga_cohort
 from driverlab.datasets import nbdriver, proteins
-from driverlab.datasets.cache import stored_table
+from driverlab.datasets.cache import stored
 from driverlab.datasets.simulated import world
 from driverlab.features.amino_acids import amino_acid_features, encode_protein
 from driverlab.features.conservation import alignment, conservation_features
@@ -151,11 +151,11 @@ def test_training_never_sees_brca1(monkeypatch):
     pd.testing.assert_frame_equal(scorer.trained_weights.__wrapped__(), expected)
 
 
-def test_stored_tables_are_kept_apart_by_source_and_code(monkeypatch, tmp_path):
+def test_stored_results_are_kept_apart_by_source_and_code(monkeypatch, tmp_path):
     monkeypatch.setenv("DRIVERLAB_CACHE", str(tmp_path))
     numbers = iter(range(9))
 
-    @stored_table
+    @stored
     def counter():
         return pd.DataFrame({"number": [next(numbers)]})
 

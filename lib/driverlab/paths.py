@@ -33,6 +33,7 @@ def library_digest(subpackage: str = "") -> str:
     return digest.hexdigest()[:16]
 
 
+@cache
 def versions() -> dict[str, str]:
     """The versions of Python and of the packages that results depend on."""
     packages = "driverlab numpy pandas scipy scikit-learn imbalanced-learn numba lifelines gseapy"

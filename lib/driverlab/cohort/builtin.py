@@ -5,14 +5,17 @@ from dataclasses import replace
 from driverlab.cohort.model import Cohort
 from driverlab.cohort.read import read_cohort
 from driverlab.datasets import genes, tumours
+from driverlab.datasets.cache import stored
 
 
+@stored
 def tcga_cohort(study: str) -> Cohort:
     """Exomes of one of `tumours.MC3_COHORTS`, or of `LUAD_firehose`. Flagged calls stay, with `flags`."""
     cohort = read_cohort(tumours.tcga_calls(study), build="GRCh37", exome=True)
     return replace(cohort, sample_table=cohort.sample_table.assign(cancer_type=study.split("_")[0]))
 
 
+@stored
 def msk_cohort() -> Cohort:
     """MSK-IMPACT, with one sample per patient: a primary tumour if there is one, and then the earliest."""
     samples = tumours.msk_samples().sort_values(["is_primary", "sample"], ascending=[False, True])

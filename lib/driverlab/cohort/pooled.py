@@ -6,17 +6,18 @@ from driverlab.cohort.builtin import msk_cohort
 from driverlab.cohort.model import Cohort
 from driverlab.cohort.read import read_cohort
 from driverlab.datasets import proteins, tumours
-from driverlab.datasets.cache import remembered, stored_table
+from driverlab.datasets.cache import remembered, stored
 
 
 @remembered
+@stored
 def pooled_tcga() -> Cohort:
     """The exomes of all `tumours.MC3_COHORTS`."""
     calls = pd.concat(map(tumours.tcga_calls, tumours.MC3_COHORTS), ignore_index=True)
     return read_cohort(calls, build="GRCh37", exome=True)
 
 
-@stored_table
+@stored
 def known_substitutions() -> pd.DataFrame:
     """Amino-acid substitutions of TCGA and MSK-IMPACT in the genes with orthologues, one row per tumour.
 

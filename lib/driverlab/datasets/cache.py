@@ -5,12 +5,13 @@ import os
 from collections.abc import Callable
 from functools import cache, wraps
 from importlib import import_module
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import pandas as pd
 
 from driverlab.errors import InputError
-from driverlab.paths import cache_folder, library_digest, replacing
+from driverlab.paths import cache_folder, library_digest, replacing, versions
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -52,21 +53,33 @@ def with_stand_in(loader: Callable[P, T]) -> Callable[P, T]:
 
 def cached_table(loader: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]:
     """Keep a loader's table as Parquet, so that each source is parsed once. It also gets its stand-in."""
-    return with_stand_in(stored_table(loader, "datasets"))
+    return with_stand_in(_on_disk(loader, "datasets", "parquet", pd.DataFrame.to_parquet, pd.read_parquet))
 
 
-def stored_table(compute: Callable[P, pd.DataFrame], code: str = "") -> Callable[P, pd.DataFrame]:
-    """Compute a table on first use, and again when the library, or its subpackage `code`, changes."""
+def stored(compute: Callable[P, T]) -> Callable[P, T]:
+    """Keep what the library derives from the public data, such as a checked cohort or a trained model."""
+    return _on_disk(compute, "", "pickle", pd.to_pickle, pd.read_pickle)
+
+
+def _on_disk(
+    compute: Callable[P, T],
+    code: str,
+    suffix: str,
+    write: Callable[[T, Path], None],
+    read: Callable[[Path], T],
+) -> Callable[P, T]:
+    """Compute on first use, and again when the subpackage `code` ("" for all) or a dependency changes."""
 
     @wraps(compute)
-    def load(*args: P.args, **kwargs: P.kwargs) -> pd.DataFrame:
-        key = hashlib.sha256(repr((compute.__module__, args, kwargs, is_simulated())).encode()).hexdigest()
-        path = cache_folder() / "tables" / library_digest(code) / f"{compute.__name__}-{key[:16]}.parquet"
+    def load(*args: P.args, **kwargs: P.kwargs) -> T:
+        call = repr((compute.__module__, args, kwargs, is_simulated(), versions()))
+        name = f"{compute.__name__}-{hashlib.sha256(call.encode()).hexdigest()[:16]}.{suffix}"
+        path = cache_folder() / "tables" / library_digest(code) / name
         if not path.exists():
-            table = compute(*args, **kwargs)
+            result = compute(*args, **kwargs)
             with replacing(path) as scratch:
-                table.to_parquet(scratch)
+                write(result, scratch)
         # Read back even the first time, so that a cold and a warm cache give the same types.
-        return pd.read_parquet(path)
+        return read(path)
 
     return load

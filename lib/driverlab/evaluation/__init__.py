@@ -7,6 +7,7 @@ from driverlab.evaluation.folds import (
     gene_only_scores,
     grouped_folds,
     held_out_scores,
+    held_out_tables,
     stratified_folds,
 )
 from driverlab.evaluation.ranking import (
@@ -33,6 +34,7 @@ __all__ = [
     "gene_only_scores",
     "grouped_folds",
     "held_out_scores",
+    "held_out_tables",
     "split_aucs",
     "stratified_folds",
     "threshold_sweep",

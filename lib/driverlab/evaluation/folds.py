@@ -1,7 +1,8 @@
 """Cross-validation: the ways to split, and the held-out scores of a model or of the gene alone."""
 
+from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from sklearn.utils import _safe_indexing as take_rows
 from driverlab.parallel import run_pieces
 
 Fold = tuple[np.ndarray, np.ndarray]
+Key = TypeVar("Key")
 
 
 def stratified_folds(
@@ -32,8 +34,8 @@ def grouped_folds(
     return [(train, test) for train, test in splitter.split(codes, labels, codes) if len(test)]
 
 
-def _score_fold(model: BaseEstimator, X: Any, labels: np.ndarray, fold: Fold) -> np.ndarray:
-    train, test = fold
+def _score_fold(X: Any, labels: np.ndarray, piece: tuple[BaseEstimator, Fold]) -> np.ndarray:
+    model, (train, test) = piece
     return clone(model).fit(take_rows(X, train), labels[train]).predict_proba(take_rows(X, test))[:, 1]
 
 
@@ -45,8 +47,18 @@ def _held_out_table(scores: list[np.ndarray], labels: np.ndarray, folds: list[Fo
 
 def held_out_scores(model: BaseEstimator, X: Any, labels: ArrayLike, folds: list[Fold]) -> pd.DataFrame:
     """Fit a copy of `model` in each fold and score its test rows: fold, row (a position), label, score."""
-    y = np.asarray(labels)
-    return _held_out_table(run_pieces(partial(_score_fold, model, X, y), folds), y, folds)
+    return held_out_tables({0: (model, folds)}, X, labels)[0]
+
+
+def held_out_tables(
+    designs: Mapping[Key, tuple[BaseEstimator, list[Fold]]], X: Any, labels: ArrayLike
+) -> dict[Key, pd.DataFrame]:
+    """`held_out_scores` for several models and their folds, in one batch that leaves no core idle."""
+    y, pieces = np.asarray(labels), [(model, fold) for model, folds in designs.values() for fold in folds]
+    scores = iter(run_pieces(partial(_score_fold, X, y), pieces))
+    return {
+        key: _held_out_table([next(scores) for _ in folds], y, folds) for key, (_, folds) in designs.items()
+    }
 
 
 def gene_only_scores(genes: ArrayLike, labels: ArrayLike, folds: list[Fold]) -> pd.DataFrame:

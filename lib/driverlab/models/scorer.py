@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 from driverlab.cohort.model import Cohort
 from driverlab.datasets import nbdriver, proteins
-from driverlab.datasets.cache import stored_table
+from driverlab.datasets.cache import stored
 from driverlab.errors import InputError
 from driverlab.features.amino_acids import AMINO_ACID_FEATURES
 from driverlab.features.conservation import CONSERVATION_FEATURES
@@ -98,7 +98,7 @@ def with_features(assayed: pd.DataFrame) -> pd.DataFrame:
     return table[table.pop("reason").isna()].reset_index(drop=True)
 
 
-@stored_table
+@stored
 def trained_weights() -> pd.DataFrame:
     """`VariantScorer.weights_` after training on Brown et al.'s variants outside `HELD_OUT_GENE`."""
     table = with_features(nbdriver.brown().query("gene != @HELD_OUT_GENE"))

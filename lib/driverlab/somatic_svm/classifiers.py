@@ -10,7 +10,7 @@ from sklearn.model_selection import StratifiedShuffleSplit
 
 from driverlab.datasets.annotated import RIVALS
 from driverlab.errors import InputError
-from driverlab.evaluation import Fold, auc, grouped_folds, held_out_scores, split_aucs, stratified_folds
+from driverlab.evaluation import Fold, auc, grouped_folds, held_out_tables, split_aucs, stratified_folds
 from driverlab.models.svm import lasso_model, svm_model
 
 SPLIT, FOLDS, BY_GENE = "2/3 split", "random folds", "genes held out"
@@ -39,11 +39,8 @@ def compare_models(
 ) -> HeldOut:
     """By (split, model), the table of `held_out_scores`."""
     pipelines = {name: MODELS[name][0](MODELS[name][1], random_state) for name in models}
-    return {
-        (split, name): held_out_scores(pipeline, features, labels, folds)
-        for split, folds in splits.items()
-        for name, pipeline in pipelines.items()
-    }
+    designs = {(split, name): (pipelines[name], splits[split]) for split in splits for name in pipelines}
+    return held_out_tables(designs, features, labels)
 
 
 def compare_on_table(table: pd.DataFrame, n_folds: int = 0, random_state: int = 0) -> HeldOut:
