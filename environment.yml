@@ -26,7 +26,6 @@ dependencies:
   - scikit-learn>=1.8
   - scipy
   - seaborn
-  - statsmodels
   - tqdm
   - pip
   - pip:

@@ -2,6 +2,7 @@
 
 import inspect
 import pkgutil
+import sys
 from importlib import import_module
 
 import pandas as pd
@@ -13,6 +14,7 @@ from hypothesis import strategies as st
 from driverlab.cohort.builtin import msk_cohort, tcga_cohort
 from driverlab.datasets import genes, proteins, reference, simulated
 from driverlab.datasets.fetch import fetch, names_matching
+from driverlab.datasets.r_files import read_maftools
 from driverlab.datasets.simulated import world
 from driverlab.datasets.symbols import resolve_symbols
 from driverlab.genetic_code import CODONS, possible_snvs
@@ -54,6 +56,14 @@ def test_a_stand_in_has_the_shape_of_the_real_table(loader, monkeypatch):
         columns_are_tumours = loader.__name__ == "ding_counts"
         assert columns_are_tumours or set(stand_in.columns) == set(real.columns)
         assert stand_in.index.names == real.index.names
+
+
+@pytest.mark.real
+def test_reading_maftools_keeps_its_parser_out_of_this_process():
+    calls = read_maftools(fetch("tcga/UVM"), ["Hugo_Symbol", "Variant_Classification"])
+    assert calls.Hugo_Symbol.value_counts().index[0] == "GNAQ"
+    assert {"Silent", "Missense_Mutation"} <= set(calls.Variant_Classification)
+    assert "rds2py" not in sys.modules
 
 
 @pytest.mark.real

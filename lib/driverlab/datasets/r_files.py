@@ -3,12 +3,14 @@
 import contextlib
 import io
 import warnings
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyreadr
+from joblib.externals.loky import ProcessPoolExecutor
 
 
 def read_r_table(path: Path) -> pd.DataFrame:
@@ -19,6 +21,16 @@ def read_r_table(path: Path) -> pd.DataFrame:
 
 def read_maftools(path: Path, columns: list[str]) -> pd.DataFrame:
     """All calls of a maftools object, silent ones too, with those of `columns` that it has."""
+    return _parser_process().submit(_parse_maftools, path, columns).result()
+
+
+@cache
+def _parser_process() -> ProcessPoolExecutor:
+    """Once imported, rds2py turns other pybind11 modules' errors into its own, which breaks matplotlib."""
+    return ProcessPoolExecutor(max_workers=1, timeout=10)
+
+
+def _parse_maftools(path: Path, columns: list[str]) -> pd.DataFrame:
     with contextlib.redirect_stdout(io.StringIO()):  # rds2py lists its optional packages on import
         import rds2py
     with warnings.catch_warnings():
