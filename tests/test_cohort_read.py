@@ -14,10 +14,14 @@ from driverlab import InputError, read_cohort
 from driverlab.cohort import delimited
 from driverlab.cohort.builtin import msk_cohort, tcga_cohort
 from driverlab.cohort.effects import change_parts, consequence_of, short_change
+from driverlab.cohort.exons import coding_lengths
+from driverlab.cohort.panel import inferred_panel
 from driverlab.cohort.patients import with_shared_once
 from driverlab.cohort.variants import trimmed
 from driverlab.datasets import tumours
+from driverlab.datasets.ding import ding_counts
 from driverlab.datasets.fetch import fetch
+from driverlab.datasets.genes import panel
 from driverlab.datasets.simulated import world
 
 MAF_NAMES = {short: long for long, short in reversed(tumours.CALL_COLUMNS.items())}
@@ -290,6 +294,23 @@ def test_a_panel_is_never_taken_for_an_exome(save):
         exomes, genes=save("Gene\n" + "\n".join("OLD" + gene for gene in genes), "panel.txt")
     )
     assert cohort.genes == sorted(genes) and len(cohort.mutations) + len(cohort.dropped) == len(exomes)
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(("study", "tumours"), [("LAML", 10), ("THCA", 10), ("LGG", 3), ("DLBC", 3)])
+def test_a_few_exomes_are_not_taken_for_a_panel(study, tumours):
+    cohort = tcga_cohort(study)
+    for start in range(0, 10 * tumours, tumours):
+        assert inferred_panel(cohort.with_samples(cohort.samples[start:][:tumours]).mutations) is None
+
+
+@pytest.mark.real
+def test_a_small_cohort_on_an_unfamiliar_panel_is_not_taken_for_exomes():
+    cohort = tcga_cohort("LGG")
+    assert inferred_panel(cohort.with_samples(cohort.samples[:20]).with_genes(ding_counts().index).mutations)
+    assert inferred_panel(cohort.with_genes(["TTN"]).mutations) == ["TTN"]
+    unremarkable = coding_lengths().index.difference(panel("msk/panel_410").gene)[::100]
+    assert inferred_panel(cohort.with_samples(cohort.samples[:200]).with_genes(unremarkable).mutations)
 
 
 REFUSED = {

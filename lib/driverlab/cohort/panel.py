@@ -2,11 +2,14 @@
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binom, poisson
 
 from driverlab.cohort.exons import coding_lengths, site_numbers
 from driverlab.cohort.gene_names import spelled_as_symbol
 from driverlab.datasets.genes import panel
 from driverlab.datasets.symbols import resolve_listed
+
+UNLIKELY = 1e-3  # the chance at which a sign is no longer put down to an unusual exome
 
 
 def listed_panel(names: list[str], renamed: dict[str, str]) -> list[str]:
@@ -16,14 +19,25 @@ def listed_panel(names: list[str], renamed: dict[str, str]) -> list[str]:
 
 
 def inferred_panel(calls: pd.DataFrame) -> list[str] | None:
-    """The genes with a coding mutation, if they are too few for an exome or mostly cancer-panel genes."""
-    coding = calls.loc[calls.consequence != "noncoding", ["gene", "chrom", "pos"]]
-    exome = len(coding_lengths())
-    if not 0 < coding.gene.nunique() < exome / 4:
+    """The genes with a coding mutation, if they are too crowded for an exome's, or too often cancer genes."""
+    coding = calls.loc[calls.consequence != "noncoding", ["sample", "gene", "chrom", "pos"]]
+    lengths = coding_lengths()
+    if not 0 < coding.gene.nunique() < len(lengths) / 4:
         return None
-    first_at_site = np.unique(site_numbers(coding.chrom, coding.pos), return_index=True)[1]
-    sites = coding.gene.iloc[first_at_site].value_counts()
-    # When g of an exome's G genes are mutated, about g^2 / G of them are mutated at several sites.
-    is_crowded = (sites > 1).sum() > min(10 + 4 * len(sites) ** 2 / exome, len(sites) / 2)
-    is_panel = is_crowded or sites.index.isin(panel("msk/panel_410").gene).mean() > 0.5
-    return sorted(coding.gene.unique()) if is_panel else None
+    sites = coding.iloc[np.unique(site_numbers(coding.chrom, coding.pos), return_index=True)[1]]
+    # Neither a hot spot nor a cluster in one tumour is a second hit.
+    hits = sites.drop_duplicates(["sample", "gene"]).gene.value_counts()
+    cancer_genes = panel("msk/panel_410").gene
+    is_known = hits.index.isin(cancer_genes)
+    # Drivers raise these genes' share of an exome's mutated genes, but not to five times their length's.
+    known_share = min(0.5, 5 * lengths[lengths.index.isin(cancer_genes)].sum() / lengths.sum())
+    # When g of an exome's G other genes are mutated, about g^2 / G are hit again. Three times that passes.
+    others = hits[~is_known]
+    hit_again, allowed = (others > 1).sum(), 3 * len(others) ** 2 / len(lengths) + 0.1
+    signs = [
+        (sites.gene.value_counts() > 1).mean() > 0.5,
+        is_known.mean() > 0.5,
+        binom.sf(is_known.sum() - 1, len(hits), known_share) < UNLIKELY,
+        poisson.sf(hit_again - 1, allowed) < UNLIKELY,
+    ]
+    return sorted(coding.gene.unique()) if any(signs) else None
