@@ -132,6 +132,9 @@ def _body(notebook: NotebookNode, pages: set[str], with_code: bool) -> Markup:
         fold.insert(0, soup.new_tag("summary", attrs={"class": "quiet"}, string="Entries for the ledger"))
     for style in soup.select("style"):
         style.decompose()  # pandas' own, which would set headings against their columns
+    for cell in soup.select("td"):
+        if " " not in cell.text:
+            cell["class"] = "unbroken"  # a narrow screen would split 4e-05 at its hyphen
     for wide in soup.select("table, math[display=block]"):
         wide.wrap(soup.new_tag("div", attrs={"class": "scroll"}))
     return Markup(soup.decode())
