@@ -50,7 +50,7 @@ def spectrum(snvs: pd.DataFrame) -> Figure:
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3), width_ratios=[2, 3])
     left.bar(SUBSTITUTIONS, counts.sum() / len(snvs), color=PALETTE[:6])
     left.set(xlabel="Substitution", ylabel="Share of all substitutions")
-    shares = counts.div(counts.sum(axis=1), axis=0).sort_values("C>T")
+    shares = counts.div(counts.sum(axis=1), axis=0).sort_values("C>T", kind="stable")
     steps = np.vstack([shares, shares[-1:]]).T  # a step needs its far edge
     right.stackplot(range(len(shares) + 1), steps, colors=PALETTE[:6], step="post", lw=0, rasterized=True)
     right.set(
