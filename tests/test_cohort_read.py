@@ -297,11 +297,11 @@ def test_a_panel_is_never_taken_for_an_exome(save):
 
 
 @pytest.mark.real
-@pytest.mark.parametrize(("study", "tumours"), [("LAML", 10), ("THCA", 10), ("LGG", 3), ("DLBC", 3)])
-def test_a_few_exomes_are_not_taken_for_a_panel(study, tumours):
+@pytest.mark.parametrize(("study", "size"), [("LAML", 10), ("THCA", 10), ("LGG", 3), ("DLBC", 3)])
+def test_a_few_exomes_are_not_taken_for_a_panel(study, size):
     cohort = tcga_cohort(study)
-    for start in range(0, 10 * tumours, tumours):
-        assert inferred_panel(cohort.with_samples(cohort.samples[start:][:tumours]).mutations) is None
+    for start in range(0, 10 * size, size):
+        assert inferred_panel(cohort.with_samples(cohort.samples[start:][:size]).mutations) is None
 
 
 @pytest.mark.real

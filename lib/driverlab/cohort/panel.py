@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom, poisson
+from scipy.special import bdtrc, pdtrc
 
 from driverlab.cohort.exons import coding_lengths, site_numbers
 from driverlab.cohort.gene_names import spelled_as_symbol
@@ -37,7 +37,7 @@ def inferred_panel(calls: pd.DataFrame) -> list[str] | None:
     signs = [
         (sites.gene.value_counts() > 1).mean() > 0.5,
         is_known.mean() > 0.5,
-        binom.sf(is_known.sum() - 1, len(hits), known_share) < UNLIKELY,
-        poisson.sf(hit_again - 1, allowed) < UNLIKELY,
+        bdtrc(is_known.sum() - 1, len(hits), known_share) < UNLIKELY,
+        hit_again > 0 and pdtrc(hit_again - 1, allowed) < UNLIKELY,
     ]
     return sorted(coding.gene.unique()) if any(signs) else None
