@@ -5,9 +5,9 @@ import time
 
 from driverlab.datasets.nbdriver import brown
 from driverlab.evaluation import stratified_folds
-from driverlab.evaluation.windows import context_scores
 from driverlab.features.context import ENCODINGS
-from driverlab.models.nbdriver import Effort
+from driverlab.models.nbdriver.neighbourhood import Effort
+from driverlab.papers.nbdriver.windows import context_scores
 
 if __name__ == "__main__":
     os.environ["DRIVERLAB_JOBS"] = "1"  # in this process, so that its CPU time is all of it

@@ -12,7 +12,7 @@ from driverlab.datasets import nbdriver
 from driverlab.evaluation import bootstrap_weights, call_intervals, stratified_folds
 from driverlab.features.context import ContextEncoder, Encoding
 from driverlab.models.kde import BANDWIDTHS
-from driverlab.models.nbdriver import inner_folds, selected_context
+from driverlab.models.nbdriver.neighbourhood import inner_folds, selected_context
 
 
 def bench_bandwidth_search() -> Timing:

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from driverlab import claims
-from driverlab.page import write_table
+from driverlab.page.tables import write_table
 
 
 @pytest.mark.parametrize(

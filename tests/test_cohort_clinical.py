@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from driverlab import Cohort, InputError
 from driverlab.cohort.clinical import read_survival
-from driverlab.cohort.text import to_numbers
+from driverlab.formats.text import to_numbers
 
 SAMPLES = pd.DataFrame({"patient": ["NA", "007", "TCGA-AB-0003"]}, ["S1", "S2", "TCGA-AB-0003-01A"])
 COHORT = Cohort(pd.DataFrame(), SAMPLES, "GRCh37", pd.DataFrame())

@@ -11,18 +11,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from driverlab import InputError, read_cohort
-from driverlab.cohort import delimited
 from driverlab.cohort.builtin import msk_cohort, tcga_cohort
-from driverlab.cohort.effects import change_parts, consequence_of, short_change
 from driverlab.cohort.exons import coding_lengths
 from driverlab.cohort.panel import inferred_panel
 from driverlab.cohort.patients import with_shared_once
-from driverlab.cohort.variants import trimmed
 from driverlab.datasets import tumours
 from driverlab.datasets.ding import ding_counts
 from driverlab.datasets.fetch import fetch
 from driverlab.datasets.genes import panel
 from driverlab.datasets.simulated import world
+from driverlab.formats import delimited
+from driverlab.formats.effects import change_parts, consequence_of, short_change
+from driverlab.formats.variants import trimmed
 
 MAF_NAMES = {short: long for long, short in reversed(tumours.CALL_COLUMNS.items())}
 CORE = ["sample", "gene", "chrom", "pos", "ref", "alt", "consequence", "protein_change"]

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from nbconvert.filters import markdown2html
 
 from driverlab import read_cohort
+from driverlab.page.sections import literal
 from driverlab.plots.cohort import oncoplot, spectrum
-from driverlab.sections import literal
 
 ODD = r"$\frac$"  # matplotlib would fail on it as a formula
 CALLS = pd.DataFrame(

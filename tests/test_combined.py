@@ -11,11 +11,11 @@ from driverlab.cohort.builtin import msk_cohort, tcga_cohort
 from driverlab.datasets.gene_benchmark import consensus_drivers, peer_scores
 from driverlab.datasets.reference import coding_exons
 from driverlab.datasets.simulated import world
-from driverlab.genes import comparison
 from driverlab.genes.catalogue import FRAMESHIFT, MISSENSE, SILENT, SPLICE, make_catalogue
-from driverlab.genes.combined import combined_test
-from driverlab.genes.gene_rates import gene_covariates
+from driverlab.genes.combined.gene_rates import gene_covariates
+from driverlab.genes.combined.signals import combined_test
 from driverlab.genes.simulation import null_cohort, uneven_gene_rates
+from driverlab.papers.head_to_head import comparison
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 DRIVERS = {*world.ONCOGENES, *world.SUPPRESSORS}

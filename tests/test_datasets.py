@@ -1,9 +1,6 @@
 """Gene symbols, the genetic code, and the simulated world beside the real tables."""
 
-import inspect
-import pkgutil
 import sys
-from importlib import import_module
 
 import pandas as pd
 import pytest
@@ -12,23 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from driverlab.cohort.builtin import msk_cohort, tcga_cohort
-from driverlab.datasets import genes, proteins, reference, simulated
+from driverlab.datasets import genes, proteins, reference
+from driverlab.datasets.cache import STAND_INS
 from driverlab.datasets.fetch import fetch, names_matching
 from driverlab.datasets.r_files import read_maftools
 from driverlab.datasets.simulated import world
 from driverlab.datasets.symbols import resolve_symbols
 from driverlab.genetic_code import CODONS, possible_snvs
-
-
-def loaders():
-    for found in pkgutil.iter_modules(simulated.__path__):
-        if found.name != "world":
-            module = import_module(f"driverlab.datasets.{found.name}")
-            twin = import_module(f"driverlab.datasets.simulated.{found.name}")
-            for name, loader in inspect.getmembers(module, inspect.isfunction):
-                if loader.__module__ == module.__name__ and getattr(twin, name, loader) is not loader:
-                    yield loader
-
 
 ARGUMENTS = {
     "calls_with_context": ["THCA"],
@@ -46,7 +33,7 @@ ARGUMENTS = {
 
 
 @pytest.mark.real
-@pytest.mark.parametrize("loader", list(loaders()), ids=lambda loader: loader.__name__)
+@pytest.mark.parametrize("loader", list(STAND_INS), ids=lambda loader: loader.__name__)
 def test_a_stand_in_has_the_shape_of_the_real_table(loader, monkeypatch):
     real = loader(*ARGUMENTS.get(loader.__name__, []))
     monkeypatch.setenv("DRIVERLAB_DATA", "simulated")

@@ -15,11 +15,11 @@ from driverlab.cohort.builtin import msk_cohort, tcga_cohort
 from driverlab.datasets import drive, genes
 from driverlab.datasets.simulated import world
 from driverlab.evaluation import stratified_folds
-from driverlab.evaluation.precision import performance
 from driverlab.features import hotspots, mutability
 from driverlab.features.drive import drive_features
 from driverlab.features.ratios import gene_ratios
 from driverlab.models.drive import drive_labels, drive_models, forest_importances
+from driverlab.papers.drive.precision import performance
 
 
 @given(st.integers(1, 300), st.floats(0, 1), st.sampled_from([2, 50, 10**6]))

@@ -11,8 +11,8 @@ from driverlab.datasets.gene_sets import gene_sets
 from driverlab.datasets.simulated import world
 from driverlab.enrichment import enrich
 from driverlab.errors import InputError
+from driverlab.papers.somatic_svm.enrichr import GENOME, enrichr
 from driverlab.plots.enrichment import dot_plot
-from driverlab.somatic_svm.enrichr import GENOME, enrichr
 
 GENES = list("ABCDEFGHIJ")
 

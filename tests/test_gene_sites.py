@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from driverlab import InputError, read_cohort
-from driverlab.cohort.genome import Genome
 from driverlab.datasets.fetch import fetch
 from driverlab.datasets.gene_benchmark import calls_with_context, consensus_drivers
 from driverlab.datasets.genes import epigenome
-from driverlab.datasets.sites import SUBSTITUTIONS, coding_sequences, published_sites, site_counts
+from driverlab.datasets.sites import SITE_SUBSTITUTIONS, coding_sequences, published_sites, site_counts
 from driverlab.datasets.tumours import MC3_COHORTS
+from driverlab.formats.genome import Genome
 from driverlab.genes.catalogue import is_cpg, make_catalogue
 from driverlab.genes.sequence_sites import count_sites, gene_sites
 
@@ -71,7 +71,7 @@ def test_the_mixture_finds_the_true_cpg_share(study):
         make_catalogue(read_cohort(table, build="GRCh37", exome=True)).calls.groupby("kind").cpg.mean()
         for table in (calls, calls.drop(columns="context"))
     )
-    assert true[SUBSTITUTIONS.index("C>T")] > 0.2
+    assert true[SITE_SUBSTITUTIONS.index("C>T")] > 0.2
     assert (true - guessed).abs().max() < 0.06
 
 

@@ -7,10 +7,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.stats import betabinom, binom, kstest, nbinom
 
-from driverlab.genes.clustering import _at_least
-from driverlab.genes.combined import with_clustering
-from driverlab.genes.compound import Factor, compound_tails
-from driverlab.genes.tails import monte_carlo_p_value, tail_probabilities
+from driverlab.genes.combined.clustering import _at_least
+from driverlab.genes.combined.compound import Factor, compound_tails
+from driverlab.genes.combined.signals import with_clustering
+from driverlab.genes.youn_simon.tails import monte_carlo_p_value, tail_probabilities
 
 
 def paper_terms(rng, classes, scores, mean_chance, spread):

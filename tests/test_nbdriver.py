@@ -9,11 +9,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 from driverlab import evaluation as ev
 from driverlab.datasets import nbdriver
-from driverlab.evaluation import densities, votes, windows
 from driverlab.features.context import Encoding
-from driverlab.models.nbdriver import BEST_ENCODING, Effort, neighbourhood_model
-from driverlab.models.nbdriver_final import NBDriver
-from driverlab.models.nbdriver_forests import ForestGrid, TunedForest, pruned_scores
+from driverlab.models.nbdriver.final import NBDriver
+from driverlab.models.nbdriver.forests import ForestGrid, TunedForest, pruned_scores
+from driverlab.models.nbdriver.neighbourhood import BEST_ENCODING, Effort, neighbourhood_model
+from driverlab.papers.nbdriver import densities, votes, windows
 
 SMALL = Effort(5, ForestGrid(trees=(5,), leaf_sizes=(1,), max_features=("sqrt",)))
 

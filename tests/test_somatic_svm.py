@@ -12,8 +12,7 @@ from sklearn.metrics import brier_score_loss
 from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC
 
-from driverlab.cohort.feature_table import read_feature_table
-from driverlab.cohort.metabric import metabric_cohort
+from driverlab.cohort.builtin import metabric_cohort
 from driverlab.cohort.model import Cohort
 from driverlab.datasets.annotated import annotated_noncoding
 from driverlab.errors import InputError
@@ -22,7 +21,8 @@ from driverlab.features.genomic import distance_to, snv_features
 from driverlab.features.gold_standard import gold_standard, patient_snvs, recurrence, threshold_counts
 from driverlab.models.mice import ChainedImputer
 from driverlab.models.svm import RbfSVM, lasso_coefficients, svm_model
-from driverlab.somatic_svm import classifiers, outcomes, predictions
+from driverlab.papers.somatic_svm import classifiers, outcomes, predictions
+from driverlab.papers.somatic_svm.feature_table import read_feature_table
 
 
 def two_classes(rows, seed=0):

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from lifelines.statistics import logrank_test
 from statsmodels.stats.multitest import multipletests
 
-from driverlab.cohort.metabric import metabric_cohort
+from driverlab.cohort.builtin import metabric_cohort
 from driverlab.datasets.follow_up import metabric_follow_up
 from driverlab.errors import InputError
+from driverlab.papers.somatic_svm import outcomes
 from driverlab.plots.survival import kaplan_meier
-from driverlab.somatic_svm import outcomes
 from driverlab.survival import logrank, survival_screen, with_carriers
 
 

@@ -9,12 +9,12 @@ from scipy.stats import binomtest, poisson
 from driverlab import InputError, claims, find_driver_genes
 from driverlab.cohort.builtin import tcga_cohort
 from driverlab.datasets.ding import ding_counts
-from driverlab.genes import ding_study
-from driverlab.genes.background import TYPES, fit_background
 from driverlab.genes.catalogue import MISSENSE, NONSENSE, SILENT, make_catalogue
 from driverlab.genes.simulation import draw_calls, null_cohort
-from driverlab.genes.tumour_rates import fit_tumour_rates
-from driverlab.genes.youn_simon import ding_test, summarise, youn_simon_test
+from driverlab.genes.youn_simon.background import TYPES, fit_background
+from driverlab.genes.youn_simon.statistic import ding_test, summarise, youn_simon_test
+from driverlab.genes.youn_simon.tumour_rates import fit_tumour_rates
+from driverlab.papers.youn_simon import ding_study
 
 P = np.array([1, 0.4, 2, 0.8, 12, 1.5, 0.1, 0.4])[TYPES - 1]
 

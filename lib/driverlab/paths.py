@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 import pooch
@@ -18,6 +19,21 @@ IN_CHECKOUT = not (LIBRARY / "bundled").is_dir()
 PROJECT = LIBRARY.parents[1] if IN_CHECKOUT else LIBRARY / "bundled"
 DATA = PROJECT / "data"
 NOTEBOOKS = PROJECT / "notebooks"
+# A part imports only from its own layer and from those before it.
+LAYERS = [
+    ["errors", "paths", "genetic_code", "parallel"],
+    ["datasets", "claims"],
+    ["formats"],
+    ["cohort"],
+    ["features"],
+    ["genes"],
+    ["models"],
+    ["evaluation", "survival", "enrichment"],
+    ["plots"],
+    ["page"],
+    ["papers"],
+    ["run"],
+]
 
 
 def cache_folder() -> Path:
@@ -25,11 +41,13 @@ def cache_folder() -> Path:
 
 
 @cache
-def library_digest(subpackage: str = "") -> str:
-    """Changes with the code or the data behind any result, and so retires what was cached before."""
-    digest = hashlib.sha256()
-    for path in [DATA / "manifest.tsv", *sorted((LIBRARY / subpackage).rglob("*.py"))]:
-        digest.update(path.read_bytes())
+def library_digest(part: str = "papers") -> str:
+    """Changes with the data, or with code that a part may import, and so retires what was cached before."""
+    last = next(rank for rank, layer in enumerate(LAYERS) if part in layer)
+    digest = hashlib.sha256((DATA / "manifest.tsv").read_bytes())
+    for name in chain(*LAYERS[: last + 1]):
+        for path in sorted([*LIBRARY.glob(f"{name}.py"), *LIBRARY.glob(f"{name}/**/*.py")]):
+            digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
 

@@ -1,1 +1,1 @@
-"""From a mutation file, built in or a user's, to a checked Cohort."""
+"""From a plain table of calls to a checked Cohort."""

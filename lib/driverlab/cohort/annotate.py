@@ -6,11 +6,11 @@ from itertools import accumulate
 import pandas as pd
 from Bio.Seq import reverse_complement, translate
 
-from driverlab.cohort.effects import substitution_effect
 from driverlab.cohort.exons import SPLICE_BASES, exons_on, genes_at
-from driverlab.cohort.genome import Genome
-from driverlab.cohort.text import TEXT, some
 from driverlab.errors import InputError
+from driverlab.formats.effects import substitution_effect
+from driverlab.formats.genome import Genome
+from driverlab.formats.text import TEXT, some
 
 FLANK = 10
 

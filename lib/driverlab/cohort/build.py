@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.special import bdtrc
 
 from driverlab.cohort.exons import coding_lengths, exons_on, genes_at, site_numbers
-from driverlab.cohort.genome import Genome
-from driverlab.cohort.text import by_value, is_among, is_blank, some
 from driverlab.errors import InputError
+from driverlab.formats.genome import Genome
+from driverlab.formats.text import by_value, is_among, is_blank, some
 
 BUILDS = ["GRCh37", "GRCh38"]
 STRAY_RATE = 0.002  # generous: the share of a cohort's named coding mutations that fit only the other build

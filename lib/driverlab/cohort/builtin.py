@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from driverlab.cohort.model import Cohort
 from driverlab.cohort.read import read_cohort
-from driverlab.datasets import genes, tumours
+from driverlab.datasets import genes, metabric, tumours
 from driverlab.datasets.cache import stored
 
 
@@ -26,3 +26,9 @@ def msk_cohort() -> Cohort:
     return replace(
         cohort, sample_table=samples.join(cohort.sample_table[["lineage", "hypermutated"]]), panels=panels
     )
+
+
+def metabric_cohort() -> Cohort:
+    """METABRIC's sequenced breast tumours. A sample has its patient's name."""
+    cohort = read_cohort(metabric.metabric_calls(), samples=metabric.metabric_samples().index, build="GRCh37")
+    return cohort.with_genes(cohort.mutations.gene)

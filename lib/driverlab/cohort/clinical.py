@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from driverlab.cohort.columns import HEADINGS, find_column
 from driverlab.cohort.model import Cohort
 from driverlab.cohort.patients import patient_in_name
-from driverlab.cohort.tables import read_table
-from driverlab.cohort.text import as_text, by_value, is_blank, plain_name, some, to_numbers
 from driverlab.errors import InputError
+from driverlab.formats.columns import HEADINGS, find_column
+from driverlab.formats.tables import read_table
+from driverlab.formats.text import as_text, by_value, is_blank, plain_name, some, to_numbers
 
 MONTHS_IN = {"month": 1, "day": 12 / 365.25, "week": 7 * 12 / 365.25, "year": 12}
 LONGEST_MONTHS = 600  # no study follows patients for longer

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from driverlab.cohort.lift import lift_positions
-from driverlab.cohort.text import CHROMOSOMES, TEXT, by_value
 from driverlab.datasets.cache import remembered
 from driverlab.datasets.reference import coding_exons
+from driverlab.formats.text import CHROMOSOMES, TEXT, by_value
+from driverlab.formats.variants import POSITION_BITS
 
 SPLICE_BASES = 2  # at each end of an intron
-POSITION_BITS = 28  # the longest chromosome has 249 million bases
 
 
 @remembered

@@ -6,9 +6,9 @@ import re
 import pandas as pd
 
 from driverlab.cohort.exons import genes_at
-from driverlab.cohort.text import TEXT, by_value, is_among, is_blank, some, with_values
 from driverlab.datasets.cache import remembered
 from driverlab.datasets.symbols import resolve_symbols, symbol_table
+from driverlab.formats.text import TEXT, by_value, is_among, is_blank, some, with_values
 
 NO_GENE = "Unknown"  # as in a MAF
 _MONTHS = [month.upper() for month in calendar.month_abbr]

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from driverlab.cohort.effects import change_parts
-from driverlab.cohort.text import by_value, is_blank
+from driverlab.formats.effects import change_parts
+from driverlab.formats.text import by_value, is_blank
 
 _CORE = ["sample", "gene", "chrom", "pos", "ref", "alt", "consequence"]
 _SCORES = ["population_frequency", "sift", "polyphen", "cadd", "condel"]

@@ -11,8 +11,8 @@ from scipy.sparse.csgraph import connected_components
 
 from driverlab.cohort.exons import coding_lengths, site_numbers
 from driverlab.cohort.model import Cohort
-from driverlab.cohort.text import some
 from driverlab.errors import InputError
+from driverlab.formats.text import some
 
 _TCGA = re.compile(r"(TCGA[-.]\w\w[-.]\w{4})(?:[-.](\d\d)[A-Z]?(?:[-.]\d\d[A-Z]?(?:[-.]\w{4}[-.]\d\d)?)?)?")
 _MSK = re.compile(r"((?:GENIE-MSK-)?P-\d{7})-T\d\d-\w{3}")

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from Bio.Seq import reverse_complement, translate
 
-from driverlab.cohort.effects import SEVERITY, change_parts, substitution_effect
-from driverlab.cohort.exons import POSITION_BITS, site_numbers
-from driverlab.cohort.text import TEXT, by_value, with_values
+from driverlab.cohort.exons import site_numbers
+from driverlab.formats.effects import CONSEQUENCE_RANK, change_parts, substitution_effect
+from driverlab.formats.text import TEXT, by_value, with_values
+from driverlab.formats.variants import POSITION_BITS
 from driverlab.genetic_code import CODONS
 
 _AMINO_ACID = {codon: translate(codon) for codon in CODONS}
@@ -26,7 +27,7 @@ def without_repeats(calls: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.Ser
     rows = calls.iloc[near].assign(place=place[near])
     rank = {
         "is_canonical": rows.canonical != "YES" if "canonical" in rows else False,
-        "severity": by_value(rows.consequence, SEVERITY.get, int),
+        "severity": by_value(rows.consequence, CONSEQUENCE_RANK.get, int),
         "earliness": -change_parts(rows.protein_change).residue.fillna(0),  # the longest isoform comes first
     }
     rows = rows.assign(**rank).sort_values(["place", *rank], kind="stable")

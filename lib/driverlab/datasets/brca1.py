@@ -5,12 +5,12 @@ import pandas as pd
 from driverlab.datasets.cache import cached_table
 from driverlab.datasets.genes import read_supplement
 
-TOOLS = ["CADD", "phyloP", "SIFT", "PolyPhen"]
+BRCA1_TOOLS = ["CADD", "phyloP", "SIFT", "PolyPhen"]
 
 
 @cached_table
 def brca1_assay() -> pd.DataFrame:
-    """Missense SNVs classed as loss of function (label 1) or functional (0), with the scores of `TOOLS`.
+    """Missense SNVs classed as loss of function (label 1) or functional (0), scored by `BRCA1_TOOLS`.
 
     Beside those: gene, chrom, pos, ref, alt (GRCh37) and protein_change. A higher score is more damaging.
     """

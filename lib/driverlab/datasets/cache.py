@@ -16,6 +16,7 @@ from driverlab.paths import cache_folder, library_digest, replacing, versions
 P = ParamSpec("P")
 T = TypeVar("T")
 SOURCES = ("real", "simulated")
+STAND_INS: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 
 def use_data(source: str) -> None:
@@ -40,41 +41,52 @@ def remembered(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def with_stand_in(loader: Callable[P, T]) -> Callable[P, T]:
-    """On simulated data, call the function of the same module and name under `datasets.simulated`."""
-    module = loader.__module__.replace(".datasets.", ".datasets.simulated.")
+    """On simulated data, call the function that `stands_in_for` this loader instead."""
 
     @wraps(loader)
     def load(*args: P.args, **kwargs: P.kwargs) -> T:
-        chosen = getattr(import_module(module), loader.__name__) if is_simulated() else loader
-        return chosen(*args, **kwargs)
+        if not is_simulated():
+            return loader(*args, **kwargs)
+        import_module("driverlab.datasets.simulated")  # it imports the loaders, so they cannot import it
+        return STAND_INS[load](*args, **kwargs)
 
     return load
 
 
+def stands_in_for(loader: Callable[P, T]) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Make the decorated function a loader's simulated twin."""
+
+    def register(stand_in: Callable[P, T]) -> Callable[P, T]:
+        STAND_INS[loader] = stand_in
+        return stand_in
+
+    return register
+
+
 def cached_table(loader: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]:
     """Keep a loader's table as Parquet, so that each source is parsed once. It also gets its stand-in."""
-    return with_stand_in(_on_disk(loader, "datasets", "parquet", pd.DataFrame.to_parquet, pd.read_parquet))
+    return with_stand_in(_on_disk(loader, "parquet", pd.DataFrame.to_parquet, pd.read_parquet))
 
 
 def stored(compute: Callable[P, T]) -> Callable[P, T]:
     """Keep what the library derives from the public data, such as a checked cohort or a trained model."""
-    return _on_disk(compute, "", "pickle", pd.to_pickle, pd.read_pickle)
+    return _on_disk(compute, "pickle", pd.to_pickle, pd.read_pickle)
 
 
 def _on_disk(
     compute: Callable[P, T],
-    code: str,
     suffix: str,
     write: Callable[[T, Path], None],
     read: Callable[[Path], T],
 ) -> Callable[P, T]:
-    """Compute on first use, and again when the subpackage `code` ("" for all) or a dependency changes."""
+    """Compute on first use, and again when a dependency or any code that `compute` may import changes."""
+    part = compute.__module__.split(".")[1]
 
     @wraps(compute)
     def load(*args: P.args, **kwargs: P.kwargs) -> T:
         call = repr((compute.__module__, args, kwargs, is_simulated(), versions()))
         name = f"{compute.__name__}-{hashlib.sha256(call.encode()).hexdigest()[:16]}.{suffix}"
-        path = cache_folder() / "tables" / library_digest(code) / name
+        path = cache_folder() / "tables" / library_digest(part) / name
         if not path.exists():
             result = compute(*args, **kwargs)
             with replacing(path) as scratch:

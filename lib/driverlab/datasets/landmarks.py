@@ -5,7 +5,7 @@ import pandas as pd
 from driverlab.datasets.cache import cached_table
 from driverlab.datasets.fetch import fetch
 
-KINDS = ["tss", "tes", "cpg_islands", "lamina"]
+LANDMARKS = ["tss", "tes", "cpg_islands", "lamina"]
 
 
 @cached_table
@@ -16,7 +16,7 @@ def landmarks() -> pd.DataFrame:
             pd.read_csv(fetch(f"reference/{kind}"), sep="\t", names=["chrom", "start", "end"]).assign(
                 kind=kind
             )
-            for kind in KINDS
+            for kind in LANDMARKS
         ),
         ignore_index=True,
     )

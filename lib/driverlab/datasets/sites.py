@@ -10,16 +10,16 @@ from driverlab.datasets.reference import coding_exons
 from driverlab.datasets.symbols import by_gene, is_approved
 
 # A substitution is named from the strand that has A or C. The last three are the middle three at a CpG.
-SUBSTITUTIONS = ["A>G", "A>C", "A>T", "C>T", "C>A", "C>G", "CpG>T", "CpG>A", "CpG>G"]
+SITE_SUBSTITUTIONS = ["A>G", "A>C", "A>T", "C>T", "C>A", "C>G", "CpG>T", "CpG>A", "CpG>G"]
 SITE_EFFECTS = ["silent", "missense", "nonsense", "splice"]
-SITE_COLUMNS = [f"{effect} {name}" for effect in SITE_EFFECTS for name in SUBSTITUTIONS]
+SITE_COLUMNS = [f"{effect} {name}" for effect in SITE_EFFECTS for name in SITE_SUBSTITUTIONS]
 _OTHER_STRAND = ["T>C", "T>G", "T>A", "G>A", "G>T", "G>C"]
-_NUMBER = {name: number % 6 for number, name in enumerate([*SUBSTITUTIONS[:6], *_OTHER_STRAND])}
+_NUMBER = {name: number % 6 for number, name in enumerate([*SITE_SUBSTITUTIONS[:6], *_OTHER_STRAND])}
 _TABLE = np.array([[_NUMBER.get(f"{ref}>{alt}", -1) for alt in "ACGT?"] for ref in "ACGT?"])
 
 
 def substitution_numbers(ref: pd.Series, alt: pd.Series, cpg: pd.Series | bool = False) -> np.ndarray:
-    """Positions in `SUBSTITUTIONS`, and -1 for anything but a change of one base to another."""
+    """Positions in `SITE_SUBSTITUTIONS`, and -1 for anything but a change of one base to another."""
     bases = pd.Index(list("ACGT"))
     number = _TABLE[bases.get_indexer(ref), bases.get_indexer(alt)]
     return number + 3 * ((number >= 3) & np.asarray(cpg))
@@ -28,13 +28,15 @@ def substitution_numbers(ref: pd.Series, alt: pd.Series, cpg: pd.Series | bool =
 def tally_sites(snvs: pd.DataFrame) -> pd.Series:
     """`SITE_COLUMNS` from substitutions with ref, alt, cpg and consequence. A lost stop is missense."""
     effect = np.abs(pd.Index(SITE_EFFECTS).get_indexer(snvs.consequence))  # nonstop is -1, and missense 1
-    cell = effect * len(SUBSTITUTIONS) + substitution_numbers(snvs.ref, snvs.alt, snvs.cpg)
+    cell = effect * len(SITE_SUBSTITUTIONS) + substitution_numbers(snvs.ref, snvs.alt, snvs.cpg)
     return pd.Series(np.bincount(cell, minlength=len(SITE_COLUMNS)), SITE_COLUMNS)
 
 
 def with_splice_sites(sites: pd.DataFrame, introns: pd.Series | int) -> pd.DataFrame:
     """Count an intron's first and last two bases, GT and AG: two A:T pairs and two C:G pairs."""
-    return sites.assign(**{f"splice {name}": 2 * introns * ("CpG" not in name) for name in SUBSTITUTIONS})
+    return sites.assign(
+        **{f"splice {name}": 2 * introns * ("CpG" not in name) for name in SITE_SUBSTITUTIONS}
+    )
 
 
 @cached_table

@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 from driverlab.errors import InputError
 from driverlab.genetic_code import BASES
 
-SUBSTITUTIONS = {ref + alt: code for code, (ref, alt) in enumerate(permutations(BASES, 2), start=1)}
-CHROMOSOMES = {name: code for code, name in enumerate([*map(str, range(1, 23)), "X", "Y"], start=1)}
-KINDS = ["one-hot", *(f"{weighting} {k}" for weighting in ("count", "TF-IDF") for k in (2, 3, 4))]
+SUBSTITUTION_CODES = {ref + alt: code for code, (ref, alt) in enumerate(permutations(BASES, 2), start=1)}
+CHROMOSOME_CODES = {name: code for code, name in enumerate([*map(str, range(1, 23)), "X", "Y"], start=1)}
+ENCODING_NAMES = ["one-hot", *(f"{weighting} {k}" for weighting in ("count", "TF-IDF") for k in (2, 3, 4))]
 
 
 class Encoding(NamedTuple):
@@ -23,7 +23,9 @@ class Encoding(NamedTuple):
 
 
 # Window 1 has three bases, and so no 4-mers.
-ENCODINGS = [Encoding(w, kind) for w in range(1, 11) for kind in KINDS if w > 1 or not kind.endswith("4")]
+ENCODINGS = [
+    Encoding(w, kind) for w in range(1, 11) for kind in ENCODING_NAMES if w > 1 or not kind.endswith("4")
+]
 
 
 def base_codes(windows: pd.Series, window: int) -> np.ndarray:
@@ -55,7 +57,7 @@ def one_hot(bases: np.ndarray) -> pd.DataFrame:
 
 
 class ContextEncoder(TransformerMixin, BaseEstimator):
-    """From a table with chrom, ref, alt and window to a table of features. `kind` is one of `KINDS`.
+    """From a table with chrom, ref, alt and window to a table of features. `kind` is one of `ENCODING_NAMES`.
 
     As in the paper, the substitution (1 to 12) and the chromosome (1 to 24) are appended unscaled.
     Only k-mers seen in `fit` get a column, and TF-IDF learns its weights there.
@@ -66,8 +68,8 @@ class ContextEncoder(TransformerMixin, BaseEstimator):
         self.kind = kind
 
     def fit(self, X: pd.DataFrame, y: object = None) -> Self:
-        if self.kind not in KINDS:
-            raise InputError(f"kind must be one of {', '.join(KINDS)}, not {self.kind!r}.")
+        if self.kind not in ENCODING_NAMES:
+            raise InputError(f"kind must be one of {', '.join(ENCODING_NAMES)}, not {self.kind!r}.")
         counts = self._counts(X)
         self.vocabulary_ = counts.columns[counts.any()]
         self.tfidf_ = TfidfTransformer().fit(counts[self.vocabulary_]) if "TF-IDF" in self.kind else None
@@ -77,7 +79,7 @@ class ContextEncoder(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         counts = self._counts(X)[self.vocabulary_]
         values = self.tfidf_.transform(counts).toarray() if self.tfidf_ else counts.to_numpy(float)
-        codes = [(X.ref + X.alt).map(SUBSTITUTIONS), X.chrom.astype(str).map(CHROMOSOMES)]
+        codes = [(X.ref + X.alt).map(SUBSTITUTION_CODES), X.chrom.astype(str).map(CHROMOSOME_CODES)]
         if any(code.isna().any() for code in codes):
             raise InputError(
                 "Every mutation must be a single-base substitution on chromosome 1 to 22, X or Y."

@@ -8,7 +8,7 @@ from driverlab.datasets.landmarks import landmarks
 from driverlab.features.amino_acids import amino_acid_features
 
 # A change and its reverse complement are one event.
-SUBSTITUTIONS = {"C>A": "G>T", "C>G": "G>C", "C>T": "G>A", "T>A": "A>T", "T>C": "A>G", "T>G": "A>C"}
+ON_OTHER_STRAND = {"C>A": "G>T", "C>G": "G>C", "C>T": "G>A", "T>A": "A>T", "T>C": "A>G", "T>G": "A>C"}
 
 
 def distance_to(sites: pd.DataFrame, intervals: pd.DataFrame) -> np.ndarray:
@@ -42,7 +42,7 @@ def snv_features(snvs: pd.DataFrame, coding: bool = True) -> pd.DataFrame:
         {kind: distance_to(snvs, spans) for kind, spans in landmarks().groupby("kind")}, snvs.index
     )
     inside = (far == 0).astype(float).where(far.notna())
-    context = pd.DataFrame({name: change.isin([name, other]) for name, other in SUBSTITUTIONS.items()})
+    context = pd.DataFrame({name: change.isin([name, other]) for name, other in ON_OTHER_STRAND.items()})
     context = context.assign(gc=gene.gc, in_cpg_island=inside.cpg_islands)
     groups = {
         "context": pd.concat([context, _protein_features(snvs)], axis=1) if coding else context,

@@ -5,7 +5,7 @@ import pandas as pd
 from Bio.Align import substitution_matrices
 
 from driverlab.datasets.cache import remembered
-from driverlab.datasets.sites import SUBSTITUTIONS, coding_sequences, substitution_numbers
+from driverlab.datasets.sites import SITE_SUBSTITUTIONS, coding_sequences, substitution_numbers
 from driverlab.genetic_code import RESIDUES, possible_snvs
 
 _RESIDUES = pd.Index([*RESIDUES, "unknown"])
@@ -13,7 +13,7 @@ N_CHANGES = len(_RESIDUES) ** 2
 _MATRIX = substitution_matrices.load("BLOSUM80")
 # By change: 0 for the mildest missense change (BLOSUM80 of 4) or an unknown one, up to 12 (BLOSUM80 of -8).
 N_SEVERITIES = 13
-SEVERITY = np.array(
+CHANGE_SEVERITY = np.array(
     [
         int(4 - _MATRIX[old, new]) if old != new and not {old, new} & {"*", "unknown"} else 0
         for old in _RESIDUES
@@ -35,14 +35,14 @@ def change_numbers(mutations: pd.DataFrame) -> np.ndarray:
 def possible_changes() -> np.ndarray:
     """By substitution and change of amino acid, the number of sites in the reference coding sequences."""
     snvs = possible_snvs("".join(cds for cds in coding_sequences().cds if len(cds) % 3 == 0))
-    counts = np.zeros((len(SUBSTITUTIONS), N_CHANGES))
+    counts = np.zeros((len(SITE_SUBSTITUTIONS), N_CHANGES))
     np.add.at(counts, (substitution_numbers(snvs.ref, snvs.alt, snvs.cpg), change_numbers(snvs)), 1)
     return counts
 
 
 def severity_shares(changes: np.ndarray) -> np.ndarray:
     """From `possible_changes`: by substitution, the share of its missense sites at each severity."""
-    counts = (changes * IS_MISSENSE) @ np.eye(N_SEVERITIES)[SEVERITY]
+    counts = (changes * IS_MISSENSE) @ np.eye(N_SEVERITIES)[CHANGE_SEVERITY]
     return counts / counts.sum(axis=1, keepdims=True)
 
 

@@ -11,17 +11,17 @@ from driverlab.cohort.patients import with_shared_once
 from driverlab.datasets.sites import (
     SITE_COLUMNS,
     SITE_EFFECTS,
-    SUBSTITUTIONS,
+    SITE_SUBSTITUTIONS,
     site_counts,
     substitution_numbers,
 )
 from driverlab.errors import InputError
 from driverlab.genes.amino_acids import IS_MISSENSE, change_numbers, cpg_probabilities, possible_changes
 
-KINDS = [*SUBSTITUTIONS, "inframe", "frameshift"]
+MUTATION_KINDS = [*SITE_SUBSTITUTIONS, "inframe", "frameshift"]
 EFFECTS = [*SITE_EFFECTS, "inframe", "frameshift"]
 SILENT, MISSENSE, NONSENSE, SPLICE, INFRAME, FRAMESHIFT = range(len(EFFECTS))
-TRUNCATING = [NONSENSE, SPLICE, FRAMESHIFT]
+TRUNCATING_EFFECTS = [NONSENSE, SPLICE, FRAMESHIFT]
 FEWEST_SILENT = 10
 LOWEST_SILENT_SHARE = 0.05  # of substitutions; the genetic code makes about a quarter of them silent
 
@@ -85,14 +85,17 @@ class Catalogue:
 
 
 def kind_counts(calls: pd.DataFrame) -> np.ndarray:
-    """The number of calls of each of `KINDS`. A call that may be at a CpG is split between two kinds."""
-    at_cpg = np.bincount(calls.kind, calls.cpg, len(KINDS))
-    return np.bincount(calls.kind, minlength=len(KINDS)) - at_cpg + np.roll(at_cpg, 3)
+    """The calls of each of `MUTATION_KINDS`. A call that may be at a CpG is split between two kinds."""
+    at_cpg = np.bincount(calls.kind, calls.cpg, len(MUTATION_KINDS))
+    return np.bincount(calls.kind, minlength=len(MUTATION_KINDS)) - at_cpg + np.roll(at_cpg, 3)
 
 
 def has_silent_calls(calls: pd.DataFrame) -> bool:
     """Whether there are enough silent calls for a background, and not just a few that escaped a filter."""
-    silent, substitutions = (calls.effect == SILENT).sum(), (calls.kind < KINDS.index("inframe")).sum()
+    silent, substitutions = (
+        (calls.effect == SILENT).sum(),
+        (calls.kind < MUTATION_KINDS.index("inframe")).sum(),
+    )
     return silent >= max(FEWEST_SILENT, LOWEST_SILENT_SHARE * substitutions)
 
 
@@ -106,9 +109,9 @@ def ranked(table: pd.DataFrame) -> pd.DataFrame:
 
 def site_array(table: pd.DataFrame) -> np.ndarray:
     """A table like `site_counts` as `Catalogue.sites`."""
-    sites = np.zeros((len(table), len(KINDS), len(EFFECTS)))
-    counts = table[SITE_COLUMNS].to_numpy().reshape(len(table), len(SITE_EFFECTS), len(SUBSTITUTIONS))
-    sites[:, : len(SUBSTITUTIONS), : len(SITE_EFFECTS)] = counts.transpose(0, 2, 1)
+    sites = np.zeros((len(table), len(MUTATION_KINDS), len(EFFECTS)))
+    counts = table[SITE_COLUMNS].to_numpy().reshape(len(table), len(SITE_EFFECTS), len(SITE_SUBSTITUTIONS))
+    sites[:, : len(SITE_SUBSTITUTIONS), : len(SITE_EFFECTS)] = counts.transpose(0, 2, 1)
     sites[:, -2, INFRAME] = sites[:, -1, FRAMESHIFT] = table.length
     return sites
 
@@ -167,8 +170,8 @@ def _classify(mutations: pd.DataFrame) -> pd.DataFrame:
     kind = substitution_numbers(ref.base, alt.base)
     kind[(kind < 0) & (growth == 0)] = 0
     indel = (growth != 0) | (effect >= INFRAME)
-    shifts = np.isin(effect, TRUNCATING)
-    kind[indel] = np.where(effect == SILENT, -1, len(SUBSTITUTIONS) + shifts)[indel]
+    shifts = np.isin(effect, TRUNCATING_EFFECTS)
+    kind[indel] = np.where(effect == SILENT, -1, len(SITE_SUBSTITUTIONS) + shifts)[indel]
     effect[indel] = INFRAME + shifts[indel]
 
     change = change_numbers(mutations)

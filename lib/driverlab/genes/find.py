@@ -6,15 +6,15 @@ from typing import Any
 import pandas as pd
 
 from driverlab.cohort.exons import exons_on
-from driverlab.cohort.genome import Genome
 from driverlab.cohort.model import Cohort
 from driverlab.datasets.sites import site_counts
 from driverlab.errors import InputError
+from driverlab.formats.genome import Genome
 from driverlab.genes.catalogue import make_catalogue
-from driverlab.genes.combined import combined_test
-from driverlab.genes.gene_rates import gene_covariates
+from driverlab.genes.combined.gene_rates import gene_covariates
+from driverlab.genes.combined.signals import combined_test
 from driverlab.genes.sequence_sites import count_sites
-from driverlab.genes.youn_simon import ding_test, youn_simon_test
+from driverlab.genes.youn_simon.statistic import ding_test, youn_simon_test
 
 OPTIONS = {
     "combined": ["without"],

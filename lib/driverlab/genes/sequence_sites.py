@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 from Bio.Seq import reverse_complement
 
-from driverlab.cohort.genome import Genome
-from driverlab.datasets.sites import SITE_COLUMNS, SUBSTITUTIONS, tally_sites
+from driverlab.datasets.sites import SITE_COLUMNS, SITE_SUBSTITUTIONS, tally_sites
 from driverlab.errors import InputError
+from driverlab.formats.genome import Genome
 from driverlab.genetic_code import possible_snvs
 
 EXON_COLUMNS = ["gene", "chrom", "start", "end", "strand"]
-FLANK = 3  # two splice bases, and one more to tell a CpG
+EXON_FLANK = 3  # two splice bases, and one more to tell a CpG
 
 
 def count_sites(genome: Genome, exons: pd.DataFrame) -> pd.DataFrame:
@@ -26,7 +26,7 @@ def count_sites(genome: Genome, exons: pd.DataFrame) -> pd.DataFrame:
     exons = exons.astype({"chrom": str}).sort_values(["gene", "start"])
     for gene, chrom, start, end, _ in exons[EXON_COLUMNS].itertuples(index=False):
         pieces.setdefault(gene, []).append(
-            genome.fetch(chrom.removeprefix("chr"), start - FLANK, end + FLANK)
+            genome.fetch(chrom.removeprefix("chr"), start - EXON_FLANK, end + EXON_FLANK)
         )
     genes = exons.assign(length=exons.end - exons.start).groupby("gene")
     table = genes.agg({"chrom": "first", "start": "min", "length": "sum", "strand": "first"})
@@ -47,10 +47,10 @@ def gene_sites(exons: list[str]) -> pd.Series:
     starts_cpg = np.append((bases[:-1] == b"C") & (bases[1:] == b"G"), False)
     cpg = starts_cpg | np.roll(starts_cpg, 1)
     # 0 in an exon, 1 at a splice site and 2 elsewhere. The gene's two ends have no intron.
-    role = np.concatenate([[2, 1, 1, *[0] * (len(exon) - 2 * FLANK), 1, 1, 2] for exon in exons])
-    role[:FLANK] = role[-FLANK:] = 2
+    role = np.concatenate([[2, 1, 1, *[0] * (len(exon) - 2 * EXON_FLANK), 1, 1, 2] for exon in exons])
+    role[:EXON_FLANK] = role[-EXON_FLANK:] = 2
     snvs = possible_snvs(bases[role == 0].tobytes().decode())
     counts = tally_sites(snvs.assign(cpg=np.repeat(cpg[role == 0], 3))).to_numpy(copy=True)
     pair = np.isin(bases, [b"C", b"G"]).astype(int) + cpg  # A:T, C:G, or C:G at a CpG
-    counts[-len(SUBSTITUTIONS) :] = np.repeat(np.bincount(pair[role == 1], minlength=3), 3)
+    counts[-len(SITE_SUBSTITUTIONS) :] = np.repeat(np.bincount(pair[role == 1], minlength=3), 3)
     return pd.Series(counts, SITE_COLUMNS)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from driverlab.datasets.sites import SUBSTITUTIONS
+from driverlab.datasets.sites import SITE_SUBSTITUTIONS
 from driverlab.genes.amino_acids import IS_MISSENSE, N_CHANGES
 from driverlab.genes.catalogue import MISSENSE, Catalogue, kind_counts
 
@@ -16,7 +16,7 @@ def draw_calls(
     """One call for each entry of `tumours`, placed by `weights`, which are by gene, kind and effect."""
     cells = rng.choice(weights.size, len(tumours), p=weights.ravel() / weights.sum())
     gene, kind, effect = np.unravel_index(cells, weights.shape)
-    at_cpg = (kind >= SUBSTITUTIONS.index("CpG>T")) & (kind < len(SUBSTITUTIONS))
+    at_cpg = (kind >= SITE_SUBSTITUTIONS.index("CpG>T")) & (kind < len(SITE_SUBSTITUTIONS))
     # A gene's few CpGs are spread evenly along it, so that they are struck again and again.
     length = catalogue.genes.length.to_numpy(int)[gene]
     places = np.where(at_cpg, np.ceil(catalogue.sites[gene, kind, effect]), length).astype(int)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import factorial
 
-BLOCK = 2**17  # distances held at once
+DISTANCES_AT_ONCE = 2**17  # distances held at once
 MOMENTS = 6
 BIN_BITS = 4  # 16 bins for each doubling of the squared distance
 NEGLIGIBLE = 60.0  # a kernel below exp(-60) of the nearest one adds nothing
@@ -28,7 +28,7 @@ def _squared_distances(queries: np.ndarray, points: np.ndarray, bandwidth: float
     rounding_is_harmless = right[:, -2].max() < 1e6 * bandwidth**2
     right[:, :-2] *= -2
     right[:, -2:] = right[:, [-1, -2]]
-    step = max(BLOCK // len(points), 64)
+    step = max(DISTANCES_AT_ONCE // len(points), 64)
     for block in np.split(queries, range(step, len(queries), step)):
         yield (
             _with_norms(block - centre) @ right.T

@@ -12,10 +12,10 @@ from driverlab.cohort.model import CONSEQUENCES, NON_SILENT, Cohort
 from driverlab.cohort.patients import coding_burden
 from driverlab.plots.theme import CLASS_COLOURS, OURS, PALETTE
 
-SUBSTITUTIONS = ["C>T", "C>A", "C>G", "T>A", "T>C", "T>G"]
+SPECTRUM_CLASSES = ["C>T", "C>A", "C>G", "T>A", "T>C", "T>G"]
 _FROM_PYRIMIDINE = {
     spelling: name
-    for name in SUBSTITUTIONS
+    for name in SPECTRUM_CLASSES
     for spelling in (name, name.translate(str.maketrans("ACGT", "TGCA")))
 }
 _KINDS = {name: PALETTE[number] for name, number in zip(NON_SILENT, [0, 2, 5, 8, 3, 4, 1], strict=True)}
@@ -46,9 +46,9 @@ def spectrum(snvs: pd.DataFrame) -> Figure:
     """The six kinds of substitution, named from the pyrimidine: in all, and in each tumour."""
     kind = (snvs.ref + ">" + snvs.alt).map(_FROM_PYRIMIDINE)
     counts = kind.groupby(snvs["sample"]).value_counts().unstack(fill_value=0)
-    counts = counts.reindex(columns=SUBSTITUTIONS, fill_value=0)
+    counts = counts.reindex(columns=SPECTRUM_CLASSES, fill_value=0)
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3), width_ratios=[2, 3])
-    left.bar(SUBSTITUTIONS, counts.sum() / len(snvs), color=PALETTE[:6])
+    left.bar(SPECTRUM_CLASSES, counts.sum() / len(snvs), color=PALETTE[:6])
     left.set(xlabel="Substitution", ylabel="Share of all substitutions")
     shares = counts.div(counts.sum(axis=1), axis=0).sort_values("C>T", kind="stable")
     steps = np.vstack([shares, shares[-1:]]).T  # a step needs its far edge

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from driverlab.cohort.model import TRUNCATING
 from driverlab.plots.theme import MUTED, PALETTE
 
-KINDS = {"missense": ["missense"], "truncating": TRUNCATING, "in-frame": ["inframe"]}
+STEM_GROUPS = {"missense": ["missense"], "truncating": TRUNCATING, "in-frame": ["inframe"]}
 COLOURS = {"missense": PALETTE[0], "truncating": PALETTE[3], "in-frame": PALETTE[2]}
 
 
@@ -25,7 +25,9 @@ def lollipops(mutations: pd.DataFrame, genes: Sequence[str], domains: pd.DataFra
     figure, axes = plt.subplots(len(genes), squeeze=False, figsize=(8, 0.4 + 2.1 * len(genes)))
     for gene, ax in zip(genes, axes.flat, strict=True):
         rows = mutations[(mutations.gene == gene) & mutations.residue.notna()]
-        counts = {kind: rows.residue[rows.consequence.isin(of)].value_counts() for kind, of in KINDS.items()}
+        counts = {
+            kind: rows.residue[rows.consequence.isin(of)].value_counts() for kind, of in STEM_GROUPS.items()
+        }
         stems = pd.concat(counts, names=["kind", "residue"]).astype(int).rename("count").reset_index()
         here = domains[domains.gene == gene]
         top, length = max([1, *stems["count"]]), max([1, *stems.residue, *here.length])
@@ -38,7 +40,7 @@ def lollipops(mutations: pd.DataFrame, genes: Sequence[str], domains: pd.DataFra
         ax.set_yticks([tick for tick in ticks if 0 <= tick <= 1.2 * top])
         ax.set_title(gene, loc="left", parse_math=False)
     axes[-1, 0].set_xlabel("Residue")
-    keys = [Line2D([], [], marker="o", linestyle="", color=COLOURS[kind], label=kind) for kind in KINDS]
+    keys = [Line2D([], [], marker="o", linestyle="", color=COLOURS[kind], label=kind) for kind in STEM_GROUPS]
     figure.legend(handles=keys, loc="outside upper right", ncols=len(keys))
     return figure
 

@@ -78,3 +78,18 @@ def intervals(table: pd.DataFrame, label: str = "AUC", published: dict[str, floa
     ax.set_yticks(rows, table.index)
     ax.set(xlabel=f"{label}, with its 95% interval", ylim=(len(table) - 0.5, -0.5))
     return figure
+
+
+def calibration(labels: pd.Series, scores: pd.Series, bins: int = 10) -> Figure:
+    """The share of drivers against the mean score, in bins of equally many variants."""
+    figure, ax = plt.subplots(figsize=(4.2, 4))
+    by_bin = pd.DataFrame({"score": scores, "label": labels}).groupby(
+        np.ceil(scores.rank(method="first", pct=True) * bins)
+    )
+    mean = by_bin.mean()
+    ax.errorbar(mean.score, mean.label, 1.96 * by_bin.label.sem(), fmt="o-", color=OURS)
+    ax.axline((0, 0), (1, 1), color=MUTED, linestyle=":")
+    ax.set(
+        xlabel="Mean driver score", ylabel="Share of drivers, with its 95% interval", xlim=(0, 1), ylim=(0, 1)
+    )
+    return figure

@@ -10,7 +10,7 @@ import nbformat
 import pandas as pd
 from tqdm import tqdm
 
-from driverlab.claims import LEDGER_COLUMNS, read_ledger
+from driverlab.claims import CONCLUSION_COLUMNS, LEDGER_COLUMNS, read_ledger
 from driverlab.datasets.fetch import fetch_all, names_matching
 from driverlab.errors import DataUnavailable, InputError
 from driverlab.parallel import local_workers
@@ -50,6 +50,10 @@ def run(arguments: Namespace) -> int:
     outcomes.sort(key=lambda outcome: outcome.notebook.number)
     ledger = pd.DataFrame([row for outcome in outcomes for row in outcome.claims], columns=LEDGER_COLUMNS)
     folder.add("claims.tsv", ledger.to_csv(sep="\t", index=False))
+    conclusions = pd.DataFrame(
+        [row for outcome in outcomes for row in outcome.conclusions], columns=CONCLUSION_COLUMNS
+    )
+    folder.add("conclusions.tsv", conclusions.to_csv(sep="\t", index=False))
     shown = {**settings, "seed": 0} | dict(arguments.parameters)
     index = folder.add("index.html", report.index_page(outcomes, shown))
 

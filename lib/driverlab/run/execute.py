@@ -49,7 +49,8 @@ class Outcome:
     input_error: str = ""
     files: list[Path] = field(default_factory=list)
     claims: list[dict[str, Any]] = field(default_factory=list)
-    findings: dict[str, int] = field(default_factory=dict)
+    conclusions: list[dict[str, Any]] = field(default_factory=list)
+    findings: dict[str, str] = field(default_factory=dict)
 
 
 def execute_all(jobs: list[tuple[Notebook, dict[str, Value]]], at_once: int = 1) -> Iterator[Outcome]:
@@ -87,6 +88,8 @@ def _execute(notebook: Notebook, values: dict[str, Value], scratch: Path) -> Out
         outcome.files = [*sorted(scratch.glob("figures/*")), *sorted(scratch.glob("tables/*"))]
         for record in scratch.glob("claims/*.json"):
             outcome.claims += json.loads(record.read_text())
+        for record in scratch.glob("conclusions/*.json"):
+            outcome.conclusions += json.loads(record.read_text())
         for record in scratch.glob("findings/*.json"):
             outcome.findings |= json.loads(record.read_text())
     return outcome

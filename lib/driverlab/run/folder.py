@@ -24,7 +24,12 @@ class OutputFolder:
 
     def clear(self, numbers: list[str], inputs: Iterable[Path]) -> None:
         """Remove the summary and these notebooks' earlier results, unless a user's file is in the way."""
-        patterns = ["index.html", "claims.tsv", *(COHORT_TABLES if "06" in numbers else [])]
+        patterns = [
+            "index.html",
+            "claims.tsv",
+            "conclusions.tsv",
+            *(COHORT_TABLES if "06" in numbers else []),
+        ]
         patterns += [
             f"{kind}/{number}_*" for kind in ("notebooks", "figures", "tables") for number in numbers
         ]

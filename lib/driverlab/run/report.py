@@ -17,7 +17,7 @@ from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode, from_dict
 from pygments.formatters import HtmlFormatter
 
-from driverlab.claims import LEDGER_COLUMNS, PAPERS, VERDICTS, scoreboard
+from driverlab.claims import LEDGER_COLUMNS, PAPERS, VERDICTS
 from driverlab.datasets.fetch import manifest
 from driverlab.paths import versions
 from driverlab.run.execute import Outcome
@@ -49,11 +49,9 @@ def index_page(outcomes: list[Outcome], settings: Mapping[str, object]) -> str:
     claims: list[dict[str, Any]] = []
     findings = []
     for outcome in outcomes:
-        links = _section_links(outcome)
-        claims += [row | {"link": links[row["cell"]]} for row in outcome.claims]
-        findings += [
-            (outcome, Markup(_markdown(text)), links[cell]) for text, cell in outcome.findings.items()
-        ]
+        page = f"notebooks/{outcome.notebook.name}.html"
+        claims += [row | {"link": page} for row in outcome.claims]
+        findings += [(outcome, Markup(_markdown(text)), page) for text in outcome.findings]
     ledger = pd.DataFrame(claims, columns=[*LEDGER_COLUMNS, "link"])
     simulated = settings["data"] == "simulated"
     return _render(
@@ -62,7 +60,7 @@ def index_page(outcomes: list[Outcome], settings: Mapping[str, object]) -> str:
         simulated=simulated,
         outcomes=outcomes,
         findings=[] if simulated else findings,
-        scoreboard=scoreboard(ledger),
+        scoreboard=pd.crosstab(ledger.paper, ledger.verdict).reindex(columns=VERDICTS, fill_value=0),
         ledger=ledger,
         papers=PAPERS,
         verdicts=VERDICTS,
@@ -98,17 +96,6 @@ def _record(outcomes: list[Outcome], settings: Mapping[str, object]) -> dict[str
         if settings.get("data") == "simulated"
         else manifest().sha256[sorted(needs)].to_dict(),
     }
-
-
-def _section_links(outcome: Outcome) -> dict[int, str]:
-    """By execution count, the address of the last heading above that cell."""
-    links, anchor = {}, ""
-    for cell in outcome.executed.cells:
-        if cell.cell_type == "code":
-            links[cell.execution_count] = f"notebooks/{outcome.notebook.name}.html#{anchor}"
-        elif headings := BeautifulSoup(_markdown(cell.source), "html.parser").select("h1, h2, h3"):
-            anchor = str(headings[-1]["id"])
-    return links
 
 
 def _body(notebook: NotebookNode, pages: set[str], with_code: bool) -> Markup:

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from driverlab.datasets import annotated as real
+from driverlab.datasets.cache import stands_in_for
 from driverlab.datasets.simulated import world
 
 CODING = """
@@ -24,9 +26,11 @@ def _scores(name: str, columns: list[str], negatives: int, positives: int) -> pd
     return pd.DataFrame(values, columns=columns).mask(rng.random(values.shape) < 0.03).assign(label=labels)
 
 
+@stands_in_for(real.annotated_coding)
 def annotated_coding() -> pd.DataFrame:
     return _scores("annotated coding", CODING.split(), 200, 1000)
 
 
+@stands_in_for(real.annotated_noncoding)
 def annotated_noncoding(kind: str = "cancer") -> pd.DataFrame:
     return _scores(kind, NONCODING.split(), 400, 400 if kind == "cancer" else 80)

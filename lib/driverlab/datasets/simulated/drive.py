@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
+from driverlab.datasets import drive as real
+from driverlab.datasets.cache import stands_in_for
 from driverlab.datasets.drive import FOLLOW_UP_FEATURES
 from driverlab.datasets.simulated import nbdriver, world
 
@@ -15,6 +17,7 @@ def _missense() -> pd.DataFrame:
     return world.forward_strand(sites[sites.gene.isin(world.ONCOGENES) & (sites.consequence == "missense")])
 
 
+@stands_in_for(real.follow_up_table)
 def follow_up_table() -> pd.DataFrame:
     rng, rows = world.generator("follow-up table"), nbdriver.brown().query("gene != 'POLE'")
     rows = rows.merge(world.residues()[["gene", "residue", "conservation"]])
@@ -26,6 +29,7 @@ def follow_up_table() -> pd.DataFrame:
     return table[["gene", "chrom", "pos", "label", "chasmplus", *names]]
 
 
+@stands_in_for(real.published_hotspots)
 def published_hotspots() -> pd.DataFrame:
     sites = _missense().eval("favoured = rate * selection")
     codons = sites.groupby(["gene", "ref_aa", "residue"])[["rate", "favoured"]].sum() * RATE_UNIT
@@ -35,16 +39,19 @@ def published_hotspots() -> pd.DataFrame:
     return table[table.b_score < 1e-4].drop(columns=["rate", "favoured"]).reset_index()
 
 
+@stands_in_for(real.published_mutability)
 def published_mutability() -> pd.DataFrame:
     changes = _missense().groupby(["gene", "residue", "ref_aa", "alt_aa"], as_index=False).rate.sum()
     return changes[["ref_aa", "alt_aa"]].assign(mutability=changes.rate * RATE_UNIT)
 
 
+@stands_in_for(real.cancer_hotspots)
 def cancer_hotspots() -> pd.DataFrame:
     hotspots = world.residues().query("is_hotspot").rename(columns={"amino_acid": "ref_aa"})
     return hotspots[["gene", "ref_aa", "residue"]].reset_index(drop=True)
 
 
+@stands_in_for(real.published_ratios)
 def published_ratios() -> pd.DataFrame:
     role = world.genes().role
     oncogene, suppressor = role == "oncogene", role == "tumour suppressor"

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from driverlab.datasets import follow_up as real
+from driverlab.datasets.cache import stands_in_for
 from driverlab.datasets.follow_up import stack_endpoints
 from driverlab.datasets.simulated import metabric, world
 from driverlab.datasets.simulated.tumours import tcga_calls
@@ -27,6 +29,7 @@ def _follow(patients: pd.DataFrame, hazard_ratio: np.ndarray, rng: np.random.Gen
     return stack_endpoints(patients.assign(other_death=is_other), outcomes)
 
 
+@stands_in_for(real.tcga_follow_up)
 def tcga_follow_up() -> pd.DataFrame:
     rng = world.generator("tcga follow-up")
     names = [f"SIM-{study}-{number:04}" for study in [*MC3_COHORTS, "LUAD"] for number in range(300)]
@@ -36,6 +39,7 @@ def tcga_follow_up() -> pd.DataFrame:
     return _follow(patients, np.where(patients.index.isin(carriers), 3, 1), rng).drop(columns="other_death")
 
 
+@stands_in_for(real.metabric_follow_up)
 def metabric_follow_up() -> pd.DataFrame:
     rng = world.generator("metabric follow-up")
     patients = _patients(metabric.PATIENTS, rng)

@@ -2,10 +2,13 @@
 
 import pandas as pd
 
+from driverlab.datasets import gene_sets as real
+from driverlab.datasets.cache import stands_in_for
 from driverlab.datasets.gene_sets import LIBRARIES
 from driverlab.datasets.simulated import world
 
 
+@stands_in_for(real.gene_sets)
 def gene_sets() -> pd.DataFrame:
     rng, rows = world.generator("gene sets"), []
     for library in LIBRARIES:

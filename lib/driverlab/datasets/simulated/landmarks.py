@@ -2,9 +2,12 @@
 
 import pandas as pd
 
+from driverlab.datasets import landmarks as real
+from driverlab.datasets.cache import stands_in_for
 from driverlab.datasets.simulated import world
 
 
+@stands_in_for(real.landmarks)
 def landmarks() -> pd.DataFrame:
     genes = world.genes()
     left, right = genes.start - 150, genes.start + genes.cds.str.len() + world.EXONS * world.INTRON

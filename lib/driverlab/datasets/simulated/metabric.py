@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from driverlab.datasets import metabric as real
+from driverlab.datasets.cache import stands_in_for
 from driverlab.datasets.simulated import world
 
 PATIENTS = [f"SIM-MB{number:04}" for number in range(830)]
@@ -12,10 +14,12 @@ def r248q_carriers() -> list[str]:
     return SEQUENCED[::20]
 
 
+@stands_in_for(real.metabric_samples)
 def metabric_samples() -> pd.DataFrame:
     return pd.DataFrame({"has_normal": True}, pd.Index(SEQUENCED, name="sample"))
 
 
+@stands_in_for(real.metabric_calls)
 def metabric_calls() -> pd.DataFrame:
     calls = world.calls("metabric", SEQUENCED, per_tumour=10)
     calls = calls[calls.gene.isin(world.genes().index[:50])]
@@ -25,6 +29,7 @@ def metabric_calls() -> pd.DataFrame:
     return pd.concat([planted, calls]).drop_duplicates(["sample", "chrom", "pos"], ignore_index=True)
 
 
+@stands_in_for(real.metabric_locations)
 def metabric_locations() -> pd.DataFrame:
     location = metabric_calls().variant_class.map({"3'UTR": "UTR3", "Splice_Site": "splicing"})
     return location.fillna("exonic").rename("location").value_counts().to_frame("mutations")

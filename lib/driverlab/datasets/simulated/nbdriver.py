@@ -7,6 +7,8 @@ import pandas as pd
 from Bio.Seq import reverse_complement
 from scipy.special import expit
 
+from driverlab.datasets import nbdriver as real
+from driverlab.datasets.cache import stands_in_for
 from driverlab.datasets.nbdriver import TOOLS
 from driverlab.datasets.simulated import world
 
@@ -16,10 +18,10 @@ ASSAYED = {"POLE": (200, -4), "POLD1": (120, -4), "TP53": (240, 1), "BRCA1": (10
 ASSAYED |= dict.fromkeys([*world.ONCOGENES, "PTEN", "ATM"], (30, 0.8))
 SIGNAL = {"GERP": 1, "HMMPHC": 1, "PredRSAE": -1, "PredBFactorS": 1, "VEST": 1, "CHASM": 1}
 FLAGS = ["UniprotDOM_PostModEnz", "UniprotREGIONS"]
-FEATURES = ["GERP", FLAGS[0], "ExonSnpDensity", "HMMPHC", "MGARelEntropy", "HMMRelEntropy", "PredBFactorM"]
-FEATURES += ["PredRSAE", "PredBFactorS", "AABLOSUM", "AAGrantham", "AAEx", "HMMEntropy", "MGAEntropy"]
-FEATURES += [FLAGS[1], "ExonConservation", "PredRSAB", "PredStabilityL", "PredStabilityH", "AAMJ"]
-FEATURES += ["VEST", "CHASM"]
+_FEATURES = ["GERP", FLAGS[0], "ExonSnpDensity", "HMMPHC", "MGARelEntropy", "HMMRelEntropy", "PredBFactorM"]
+_FEATURES += ["PredRSAE", "PredBFactorS", "AABLOSUM", "AAGrantham", "AAEx", "HMMEntropy", "MGAEntropy"]
+_FEATURES += [FLAGS[1], "ExonConservation", "PredRSAB", "PredStabilityL", "PredStabilityH", "AAMJ"]
+_FEATURES += ["VEST", "CHASM"]
 
 
 def _window(gene: str, offset: int, reverse: bool) -> str:
@@ -58,40 +60,48 @@ def _calls(name: str) -> pd.DataFrame:
     return pd.DataFrame(conservation + noise > 0.45, columns=list(TOOLS.values())).astype(int)
 
 
+@stands_in_for(real.brown)
 def brown() -> pd.DataFrame:
     return _assayed()[COLUMNS].copy()
 
 
+@stands_in_for(real.brown_reduced)
 def brown_reduced() -> pd.DataFrame:
     return _rows("brown_reduced")[COLUMNS]
 
 
+@stands_in_for(real.martelotto)
 def martelotto() -> pd.DataFrame:
     return _rows("martelotto")[COLUMNS]
 
 
+@stands_in_for(real.martelotto_calls)
 def martelotto_calls() -> pd.DataFrame:
     return _calls("martelotto")
 
 
+@stands_in_for(real.known_drivers)
 def known_drivers(name: str) -> pd.DataFrame:
     return _rows(name)[["chrom", "ref", "alt", "window", "label"]]
 
 
+@stands_in_for(real.rare_drivers)
 def rare_drivers() -> pd.DataFrame:
     table = _rows("rare")[COLUMNS].assign(tissue=["GBM", "OV"] * 15)
     return table.join(_calls("rare")[["NBDriver", "Mutation Taster", "Condel"]])
 
 
+@stands_in_for(real.descriptive_features)
 def descriptive_features(name: str) -> pd.DataFrame:
     centred = _rows(name).conservation.to_numpy() - 0.5
-    weights = [3 * SIGNAL.get(feature, 0.3) for feature in FEATURES]
-    noise = world.generator(f"{name} features").normal(size=(len(centred), len(FEATURES)))
-    table = pd.DataFrame(expit(np.outer(centred, weights) + noise), columns=FEATURES)
+    weights = [3 * SIGNAL.get(feature, 0.3) for feature in _FEATURES]
+    noise = world.generator(f"{name} features").normal(size=(len(centred), len(_FEATURES)))
+    table = pd.DataFrame(expit(np.outer(centred, weights) + noise), columns=_FEATURES)
     table[FLAGS] = (table[FLAGS] > 0.75).astype(float)
     return table
 
 
+@stands_in_for(real.authors_distances)
 def authors_distances() -> pd.DataFrame:
     levels = {"window": range(1, 11), "contrast": ["true labels", "random labels"], "run": range(30)}
     runs = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False).drop(columns="run")

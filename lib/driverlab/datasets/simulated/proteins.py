@@ -3,14 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from driverlab.datasets import proteins as real
+from driverlab.datasets.cache import stands_in_for
 from driverlab.datasets.simulated import world
 from driverlab.genetic_code import AMINO_ACIDS
 
 
+@stands_in_for(real.aligned_genes)
 def aligned_genes() -> pd.DataFrame:
     return world.genes().index[:70].drop(["MUC16", "TTN"]).to_frame(index=False)
 
 
+@stands_in_for(real.orthologues)
 def orthologues(gene: str) -> pd.DataFrame:
     rng, sites = world.generator(f"orthologues {gene}"), world.residues().query("gene == @gene")
     chance = np.outer(np.linspace(0.02, 0.9, 40), 1 - sites.conservation)
@@ -20,6 +24,7 @@ def orthologues(gene: str) -> pd.DataFrame:
     return table.astype({"human": "category"})
 
 
+@stands_in_for(real.domains)
 def domains() -> pd.DataFrame:
     table = world.genes().protein.str.len().rename("length").reset_index()
     return table.assign(start=table.length // 4, end=table.length // 2 + 50, name="Simulated")

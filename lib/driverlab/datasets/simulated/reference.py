@@ -4,10 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from driverlab.datasets import reference as real
+from driverlab.datasets.cache import stands_in_for
 from driverlab.datasets.simulated import world
 from driverlab.paths import cache_folder, replacing
 
 
+@stands_in_for(real.coding_exons)
 def coding_exons() -> pd.DataFrame:
     exons = world.genes().reset_index().merge(pd.Series(range(world.EXONS), name="exon"), how="cross")
     size = exons.cds.str.len() // world.EXONS
@@ -15,6 +18,7 @@ def coding_exons() -> pd.DataFrame:
     return exons.assign(start=start, end=start + size)[["gene", "chrom", "start", "end", "strand"]]
 
 
+@stands_in_for(real.chain_file)
 def chain_file(source: str) -> Path:
     size, shift = 10**7, world.GRCH38_SHIFT
     old, new = (0, shift) if source == "GRCh37" else (shift, 0)

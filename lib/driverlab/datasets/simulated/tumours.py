@@ -3,10 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from driverlab.datasets import tumours as real
+from driverlab.datasets.cache import stands_in_for
 from driverlab.datasets.simulated import world
 from driverlab.datasets.simulated.genes import panel
 
 
+@stands_in_for(real.tcga_calls)
 def tcga_calls(study: str) -> pd.DataFrame:
     size = 300 if study == "BRCA" else 120
     calls = world.calls(study, [f"SIM-{study}-{number:04}" for number in range(size)])
@@ -32,6 +35,7 @@ def tcga_calls(study: str) -> pd.DataFrame:
     )
 
 
+@stands_in_for(real.msk_samples)
 def msk_samples() -> pd.DataFrame:
     rng, size = world.generator("msk samples"), 1500
     study = rng.choice(["BRCA", "LUAD", "COADREAD", "PRAD", "GBM", "OTHER"], size)
@@ -47,6 +51,7 @@ def msk_samples() -> pd.DataFrame:
     return table.set_axis(pd.Index([f"SIM-S{number:04}" for number in range(size)], name="sample"))
 
 
+@stands_in_for(real.msk_calls)
 def msk_calls() -> pd.DataFrame:
     samples = msk_samples()
     calls = world.calls("msk", list(samples.index), per_tumour=12).query("variant_class != 'Silent'")

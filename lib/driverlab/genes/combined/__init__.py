@@ -1,0 +1,1 @@
+"""The combined test, which is the default."""

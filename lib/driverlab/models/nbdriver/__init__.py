@@ -1,0 +1,1 @@
+"""The models of Banerjee et al. (2021)."""

@@ -1,0 +1,1 @@
+"""What exists only to reproduce one paper: its experiments, figures and ledger."""

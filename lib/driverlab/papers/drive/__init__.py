@@ -1,0 +1,1 @@
+"""Akbar et al., for notebook 02."""

@@ -1,0 +1,1 @@
+"""Our methods against their peers, for notebook 05."""

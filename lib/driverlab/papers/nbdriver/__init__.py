@@ -1,0 +1,1 @@
+"""Banerjee et al. (2021), for notebook 01."""

@@ -1,0 +1,122 @@
+"""The figures of notebook 01."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from driverlab.plots.theme import CLASS_COLOURS, MUTED, OURS, PALETTE, mark_published
+
+WINDOW_LABEL = "Window (bases on each side)"
+CONTRAST_COLOURS = {
+    "true labels": OURS,
+    "random labels": MUTED,
+    "shuffled globally": MUTED,
+    "driver against driver": PALETTE[3],
+    "shuffled within genes": PALETTE[1],
+}
+METRIC_NAMES = {
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "balanced_accuracy": "“AUC” of hard calls",
+    "mcc": "MCC",
+}
+
+
+def distances(panels: dict[str, pd.DataFrame], published: pd.DataFrame | None = None) -> Figure:
+    """For each table of runs, the median and range by window. `published` is windows by contrasts."""
+    figure, axes = plt.subplots(1, len(panels), figsize=(9, 3.6), sharey=published is not None)
+    for ax, (title, runs) in zip(axes, panels.items(), strict=True):
+        spread = {"estimator": "median", "errorbar": ("pi", 100), "marker": "o"}
+        sns.lineplot(
+            runs, x="window", y="distance", hue="contrast", palette=CONTRAST_COLOURS, ax=ax, **spread
+        )
+        if published is not None:
+            values = published.stack()
+            mark_published(ax, values.index.get_level_values(0), values)
+        ax.set(
+            title=title,
+            xlabel=WINDOW_LABEL,
+            ylabel="Jensen–Shannon value (median, range)",
+            xticks=runs.window.unique(),
+        )
+        ax.legend()
+    return figure
+
+
+def metrics_by_window(best: dict[str, pd.Series], published: dict[str, tuple[list[int], float]]) -> Figure:
+    """Figure 5, from `best_of_each_window` by metric. `published` gives the paper's windows and value."""
+    figure, axes = plt.subplots(2, 2, figsize=(9, 5.6), sharex=True)
+    colours = {"TF-IDF": OURS, "count": PALETTE[1], "one-hot": PALETTE[2]}
+    for ax, (metric, folds) in zip(axes.flat, best.items(), strict=True):
+        table = folds.rename("value").reset_index()
+        table["encoding"] = table.kind.str.split().str[0]
+        style = {"palette": colours, "native_scale": True, "dodge": False, "width": 0.6, "fliersize": 2}
+        sns.boxplot(table, x="window", y="value", hue="encoding", ax=ax, **style)
+        windows, value = published[metric]
+        mark_published(ax, windows, [value] * len(windows), "paper's best")
+        ax.set(xlabel=WINDOW_LABEL, ylabel=METRIC_NAMES[metric], xticks=table.window.unique())
+    entries = {
+        label: handle
+        for ax in axes.flat
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    for ax in axes.flat:
+        ax.get_legend().remove()
+    figure.legend(entries.values(), entries, loc="outside upper center", ncols=4)
+    return figure
+
+
+def threshold_curve(sweep: pd.DataFrame, published: tuple[float, float]) -> Figure:
+    """Figure 6, from `threshold_sweep`. `published` is the paper's threshold and its value there."""
+    figure, ax = plt.subplots(figsize=(6, 3.3))
+    curve = sweep.balanced_accuracy
+    ax.plot(curve, color=OURS, label=f"retrained, best at {curve.idxmax():.3f}")
+    mark_published(ax, *published)
+    ax.set(xlabel="Threshold on the score", ylabel=METRIC_NAMES["balanced_accuracy"], xlim=(0, 1))
+    ax.legend()
+    return figure
+
+
+def votes_by_size(votes: pd.DataFrame, tool: str, published: dict[int, float]) -> Figure:
+    """From `all_votes`, the composite score by number of voters, with and without `tool`."""
+    figure, ax = plt.subplots(figsize=(7.5, 3.6))
+    voters = votes.index.str.split(" + ", regex=False)
+    table = votes.assign(
+        voters=voters.map(len), has=[f"with {tool}" if tool in v else "without" for v in voters]
+    )
+    colours = {f"with {tool}": OURS, "without": MUTED}
+    sns.boxplot(
+        table, x="voters", y="composite", hue="has", palette=colours, whis=(0, 100), native_scale=True, ax=ax
+    )
+    mark_published(ax, list(published), list(published.values()))
+    ax.set(
+        xlabel="Tools in the vote", ylabel="Composite score (whiskers: range)", xticks=table.voters.unique()
+    )
+    ax.legend(loc="lower right")
+    return figure
+
+
+def features_by_class(features: pd.DataFrame, labels: pd.Series, published: pd.DataFrame) -> Figure:
+    """Figure 7. Flags are drawn as shares; `published` has a row for each, and a column per class."""
+    figure, axes = plt.subplots(2, 3, figsize=(8.5, 4.8))
+    classes = np.where(labels == 1, "driver", "passenger")
+    layout = {"x": classes, "hue": classes, "order": list(CLASS_COLOURS), "palette": CLASS_COLOURS}
+    for ax, (name, values) in zip(axes.flat, features.items(), strict=True):
+        if name in published.index:
+            sns.barplot(y=values.to_numpy(), **layout, errorbar=None, legend=False, ax=ax)
+            mark_published(ax, [0, 1], published.loc[name, list(CLASS_COLOURS)])
+            ax.annotate("paper", (0, published.driver[name]), (7, -3), textcoords="offset points")
+        else:
+            sns.boxplot(y=values.to_numpy(), **layout, fliersize=1, legend=False, ax=ax)
+        ax.set(title=name, ylabel="Share of mutations" if name in published.index else "Value, scaled to 0–1")
+    return figure
+
+
+def kmer_means(differences: pd.DataFrame) -> Figure:
+    """Figure 8, from `class_differences` of the k-mers' TF-IDF scores."""
+    figure, ax = plt.subplots(figsize=(8.5, 3.2))
+    differences[list(CLASS_COLOURS)].plot.bar(color=CLASS_COLOURS, width=0.8, linewidth=0, ax=ax)
+    ax.set(xlabel="Selected 4-mers, the most important first", ylabel="Mean TF-IDF score")
+    return figure

@@ -1,0 +1,1 @@
+"""Feizi et al. (2022), for notebook 03."""

@@ -1,0 +1,1 @@
+"""Youn and Simon (2011), for notebook 04."""
