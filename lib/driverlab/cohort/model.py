@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
 TRUNCATING = ["nonsense", "frameshift", "splice"]
 NON_SILENT = ["missense", "inframe", "nonstop", "start_lost", *TRUNCATING]
 CONSEQUENCES = [*NON_SILENT, "silent", "noncoding"]
+EXOME = "exome"  # in `sample_table.panel`: every gene was sequenced
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,13 +24,13 @@ class Cohort:
     sample_table
         One row per sequenced tumour, mutated or not, indexed by sample. It has patient, hypermutated,
         lineage (the first sample that it shares many mutations with, or itself), and where known
-        cancer_type and panel.
+        cancer_type. If any tumour is on a panel, `panel` names each one's: a key of `panels`, or `EXOME`.
     build
         `GRCh37` or `GRCh38`.
     dropped
         Every row that was read and left out, as it was written, with its `row` number and `reason`.
     panels
-        The genes of each panel that `sample_table.panel` names. Empty for exomes.
+        The genes of each panel, by name. Empty if all tumours are exomes.
     notes
         What was repaired or assumed, in sentences for the user.
     """
@@ -45,33 +47,55 @@ class Cohort:
         return list(self.sample_table.index)
 
     @property
+    def panel_of(self) -> pd.Series:
+        """By sample, the name of its panel, or `EXOME`."""
+        return self.sample_table.panel if self.panels else pd.Series(EXOME, self.sample_table.index)
+
+    @property
     def genes(self) -> list[str] | None:
-        """The genes on any panel, or None for exomes."""
-        return sorted(set().union(*self.panels.values())) if self.panels else None
+        """The genes on any panel, or None if there is an exome among the tumours."""
+        if not self.panels or (self.panel_of == EXOME).any():
+            return None
+        return sorted(set().union(*self.panels.values()))
+
+    def covered(self, genes: Iterable[str]) -> pd.DataFrame:
+        """Panel by gene, whether it was sequenced. The rows are the names in `panel_of`."""
+        columns = pd.Index(list(genes), name="gene")
+        names = pd.Index(self.panel_of.unique(), name="panel")
+        covered = np.ones((len(names), len(columns)), bool)
+        for row, name in enumerate(names):
+            if name != EXOME:
+                covered[row] = columns.isin(self.panels[name])
+        return pd.DataFrame(covered, names, columns)
+
+    def sequenced(self, genes: Iterable[str]) -> pd.DataFrame:
+        """Sample by gene, whether it was sequenced. Where it was not, no mutation does not mean wild type."""
+        return self.covered(genes).loc[self.panel_of].set_axis(self.sample_table.index)
 
     def tumours_sequenced(self, genes: Iterable[str]) -> pd.Series:
         """By gene, the number of tumours in which it was sequenced."""
-        index = pd.Index(list(genes), name="gene")
-        if not self.panels:
-            return pd.Series(len(self.sample_table), index)
-        sizes = self.sample_table.panel.value_counts()
-        return pd.Series(sum(index.isin(self.panels[name]) * size for name, size in sizes.items()), index)
+        covered = self.covered(genes)
+        sizes = self.panel_of.value_counts()[covered.index]
+        return pd.Series(sizes.to_numpy() @ covered.to_numpy(), covered.columns)
 
     def with_samples(self, samples: Iterable[str]) -> "Cohort":
         """The same cohort, cut down to these tumours."""
         table = self.sample_table[self.sample_table.index.isin(list(samples))]
         mutations = self.mutations[self.mutations["sample"].isin(table.index)]
-        return replace(self, mutations=mutations.reset_index(drop=True), sample_table=table)
+        in_use = set(self.panel_of[table.index])
+        panels = {name: genes for name, genes in self.panels.items() if name in in_use}
+        return replace(self, mutations=mutations.reset_index(drop=True), sample_table=table, panels=panels)
 
     def with_genes(self, genes: Iterable[str]) -> "Cohort":
         """The same cohort, as if only these genes had been sequenced."""
         wanted = set(genes)
-        panels = {name: sorted(wanted & set(panel)) for name, panel in self.panels.items()}
-        table = self.sample_table if panels else self.sample_table.assign(panel="panel")
+        panels = {name: sorted(wanted.intersection(panel)) for name, panel in self.panels.items()}
+        cut_exome = "exome, cut down" if panels else "panel"
+        if (self.panel_of == EXOME).any():
+            panels[cut_exome] = sorted(wanted)
+        table = self.sample_table.assign(panel=self.panel_of.replace(EXOME, cut_exome))
         mutations = self.mutations[self.mutations.gene.isin(wanted)].reset_index(drop=True)
-        return replace(
-            self, mutations=mutations, sample_table=table, panels=panels or {"panel": sorted(wanted)}
-        )
+        return replace(self, mutations=mutations, sample_table=table, panels=panels)
 
     def __repr__(self) -> str:
         sizes = f"{len(self.mutations):,} mutations in {len(self.sample_table):,} tumours"
