@@ -10,7 +10,7 @@ from driverlab.formats.effects import change_parts
 from driverlab.formats.text import by_value, is_blank
 
 _CORE = ["sample", "gene", "chrom", "pos", "ref", "alt", "consequence"]
-_SCORES = ["population_frequency", "sift", "polyphen", "cadd", "condel"]
+_SCORES = ["population_frequency", "sift", "polyphen", "cadd", "condel", "am_pathogenicity"]
 _AS_READ = ["file", "row", "sample", "gene", "chrom", "pos", "ref", "alt", "variant_class", "protein_change"]
 
 

@@ -60,6 +60,10 @@ def read_cohort(
         raise InputError("Give either the genes of a panel or exome, not both.")
     fasta = Genome(genome) if genome else None
     found = read_source(source)
+    if isinstance(samples, str | Path):
+        found = found._replace(sample_sheet=Path(samples).expanduser())
+    if samples is None:
+        samples = found.study.sequenced
     account = RowAccount(found)
     calls = tidy_variants(found.calls)
     sample_table = _choose_samples(calls, samples, patients or {}, account)
@@ -93,13 +97,19 @@ def _choose_samples(
     # A title or total at the foot of a table names no sample.
     is_row = (sample != "") & ((raw.chrom != "") | (raw.pos != "") | (raw.gene != ""))
     found = list(dict.fromkeys([*sample[is_row].unique().tolist(), *account.source.samples]))
-    patients = named_patients(sample, calls.patient) if "patient" in calls else {}
+    cases = named_patients(sample, calls.case_id) if "case_id" in calls else {}
+    patients = {name: case for name, case in cases.items() if people.patient_in_name(name) == name}
+    patients |= named_patients(sample, calls.patient) if "patient" in calls else {}
+    for path in account.source.study.clinical:
+        patients |= read_patients(path)
     patients |= read_patients(listed) if isinstance(listed, str | Path) else {}
     patients |= given
     names = (
         found if listed is None else people.sequenced_samples(found, read_names(listed, "sample"), patients)
     )
     table = people.one_per_patient(names, patients, set(found))
+    if cases:
+        table["case_id"] = table.index.map(cases)
     account.mark(
         {
             "no sample name": sample == "",

@@ -10,7 +10,10 @@ _HEADINGS = {
     "sample": "tumorsamplebarcode tumoursamplebarcode icgcsampleid sampleid sample samplename samplebarcode "
     "sampleidentifier tumorsampleid tumorsample tumoursample tumorid tumourid tumorname tumor tumour barcode",
     "patient": "patientid patient patientidentifier icgcdonorid bcrpatientbarcode patientbarcode "
-    "casesubmitterid caseid donorid donor subjectid participantid",
+    "casesubmitterid casessubmitterid donorid donor subjectid participantid",
+    "case_id": "caseid casescaseid",  # in the GDC's files a UUID, beside the patient's barcode
+    "panel": "genepanel genepanelid seqassayid panel",
+    "cancer_type": "cancertype oncotreecode tumortype tumourtype projectcode projectid",
     "gene": "hugosymbol symbol genesymbol hgncsymbol genename generefgene gene",
     "chrom": "chromosome chrom chr chromosomename seqnames contig",
     "pos": "startposition chromosomestart pos position start startpos",
@@ -35,6 +38,7 @@ _HEADINGS = {
     "polyphen": "polyphen",
     "cadd": "cadd caddphred",
     "condel": "condel",
+    "am_pathogenicity": "ampathogenicity alphamissensescore alphamissensepathogenicity alphamissense",
     "biotype": "biotype",
 }
 HEADINGS = {column: names.split() for column, names in _HEADINGS.items()}
@@ -68,7 +72,7 @@ def under_short_names(table: pd.DataFrame, name: str) -> pd.DataFrame:
     headings = table.attrs.pop("headings", table.columns)
     found = {column: find_column(table, names) for column, names in HEADINGS.items()}
     calls = {column: values for column, values in found.items() if values is not None}
-    for column, stand_in in [("sample", "patient"), ("alt", "other_allele")]:
+    for column, stand_in in [("sample", "patient"), ("sample", "case_id"), ("alt", "other_allele")]:
         if column not in calls and stand_in in calls:
             calls[column] = calls[stand_in]
     if "region" in calls and "variant_class" in calls:

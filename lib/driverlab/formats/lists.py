@@ -13,9 +13,10 @@ from driverlab.formats.delimited import MAX_ROWS, Header, first_lines, split
 from driverlab.formats.tables import is_workbook, read_table
 from driverlab.formats.text import cell_text, is_blank, plain_name
 
+_PATIENT_HEADINGS = [*HEADINGS["patient"], *HEADINGS["case_id"]]
 Names = str | Path | Iterable[str]
 _LIST_HEADINGS = {
-    "sample": [*HEADINGS["sample"], "samples", "tumours", "tumors", *HEADINGS["patient"], "id", "name"],
+    "sample": [*HEADINGS["sample"], "samples", "tumours", "tumors", *_PATIENT_HEADINGS, "id", "name"],
     "gene": [*HEADINGS["gene"], "genes", "name"],
 }
 _TITLE = re.compile(r"x|V1|\D*(sample|tumou?r|barcode|patient|case)\D*", re.IGNORECASE)  # x and V1 are R's
@@ -63,8 +64,8 @@ def _in_file(path: Path, kind: str) -> Iterable[str]:
 
 def read_patients(path: str | Path) -> dict[str, str]:
     """The patient of each sample, from a table with both columns. Any other file gives none."""
-    table = read_table(path, [*HEADINGS["sample"], *HEADINGS["patient"]])
-    sample, patient = (find_column(table, HEADINGS[column]) for column in ("sample", "patient"))
+    table = read_table(path, [*HEADINGS["sample"], *_PATIENT_HEADINGS])
+    sample, patient = find_column(table, HEADINGS["sample"]), find_column(table, _PATIENT_HEADINGS)
     return {} if sample is None or patient is None else named_patients(sample, patient)
 
 

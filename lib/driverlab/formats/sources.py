@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from driverlab.errors import InputError
+from driverlab.formats.cbioportal import Study, find_study
 from driverlab.formats.columns import KNOWN, NoMutationTable, under_short_names
 from driverlab.formats.delimited import Header, check_size, first_lines, split
 from driverlab.formats.tables import is_workbook, read_table
@@ -24,6 +25,8 @@ class Source(NamedTuple):
     calls: pd.DataFrame
     samples: list[str]
     notes: list[str]
+    study: Study = Study()
+    sample_sheet: Path | None = None
 
 
 def read_source(source: str | Path | pd.DataFrame) -> Source:
@@ -76,7 +79,8 @@ def _implied_header(lines: list[str]) -> Header | None:
 def _read_folder(folder: Path) -> Source:
     """A file that does not name its tumour gives it its own name."""
     parts, skipped, rows = [], [], 0
-    for path in sorted(folder.rglob("*")):
+    study = find_study(folder)
+    for path in study.mutations or sorted(folder.rglob("*")):
         relative = path.relative_to(folder)
         name = relative.as_posix()
         if not (path.is_file() and _SUFFIX.search(name)) or any(
@@ -101,7 +105,7 @@ def _read_folder(folder: Path) -> Source:
     notes = notes[:3] + [f"{len(notes) - 3:,} more notes of this kind are left out."] * (len(notes) > 3)
     notes += [f"Files with no mutation columns were skipped: {some(skipped)}."] * bool(skipped)
     calls = pd.concat(part.calls for part in parts).fillna("").astype(TEXT)
-    return Source(calls, [sample for part in parts for sample in part.samples], notes)
+    return Source(calls, [sample for part in parts for sample in part.samples], notes, study)
 
 
 def _stem(name: str) -> str:

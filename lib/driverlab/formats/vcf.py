@@ -19,7 +19,7 @@ _NORMAL_NAME = re.compile(
     r"(^|[-_. ])(normal|germline|blood|control)|(^|[-_. \d])(N|NORM)\d?$|^TCGA-\w\w-\w{4}-1\d", re.IGNORECASE
 )
 _ANNOTATED = ["gene", "variant_class", "protein_change", "sift", "polyphen", "cadd", "condel", "biotype"]
-_FIELDS = {column: HEADINGS[column] for column in [*_ANNOTATED, "population_frequency"]}
+_FIELDS = {column: HEADINGS[column] for column in [*_ANNOTATED, "population_frequency", "am_pathogenicity"]}
 _FIELDS |= {"variant_class": ["consequence", "annotation"], "biotype": ["biotype", "transcriptbiotype"]}
 
 
