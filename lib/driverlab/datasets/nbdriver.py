@@ -12,9 +12,7 @@ from driverlab.datasets.cache import cached_table
 from driverlab.datasets.fetch import fetch
 from driverlab.datasets.symbols import resolve_symbols
 
-_SUBSTITUTIONS = dict(enumerate(permutations("ACGT", 2), start=1))
-_ALT_OF_TYPE = {code: alt for code, (_, alt) in _SUBSTITUTIONS.items()}
-_REF_OF_TYPE = {code: ref for code, (ref, _) in _SUBSTITUTIONS.items()}
+_ALLELES_OF_TYPE = pd.DataFrame(permutations("ACGT", 2), index=range(1, 13), columns=["ref", "alt"])
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")
 TOOLS = {
     "NBDriver_int": "NBDriver",
@@ -31,6 +29,31 @@ TOOLS = {
     "VEST": "VEST",
     "Candraplus": "CanDrA+",
 }
+# The authors scaled each to run from 0 to 1 in their training set.
+DESCRIPTIVE_FEATURES = [
+    "GERP",
+    "UniprotDOM_PostModEnz",
+    "ExonSnpDensity",
+    "HMMPHC",
+    "MGARelEntropy",
+    "HMMRelEntropy",
+    "PredBFactorM",
+    "PredRSAE",
+    "PredBFactorS",
+    "AABLOSUM",
+    "AAGrantham",
+    "AAEx",
+    "HMMEntropy",
+    "MGAEntropy",
+    "UniprotREGIONS",
+    "ExonConservation",
+    "PredRSAB",
+    "PredStabilityL",
+    "PredStabilityH",
+    "AAMJ",
+    "VEST",
+    "CHASM",
+]
 
 
 def _read(name: str) -> pd.DataFrame:
@@ -93,8 +116,8 @@ def martelotto_calls() -> pd.DataFrame:
 def known_drivers(name: str) -> pd.DataFrame:
     """The drivers of `cmc`, `cgi` or `rheinbay`, which come without genes: chrom, ref, alt, window, label."""
     table = _read(f"{name}_windows")
-    alleles = {"ref": table.Type.map(_REF_OF_TYPE), "alt": table.Type.map(_ALT_OF_TYPE)}
-    drivers = pd.DataFrame({"chrom": table.Chromosome, **alleles, "window": table.new_nbd})
+    ref, alt = table.Type.map(_ALLELES_OF_TYPE.ref), table.Type.map(_ALLELES_OF_TYPE.alt)
+    drivers = pd.DataFrame({"chrom": table.Chromosome, "ref": ref, "alt": alt, "window": table.new_nbd})
     return _on_forward_strand(drivers).assign(label=table.Label - 1)
 
 
@@ -113,7 +136,7 @@ def rare_drivers() -> pd.DataFrame:
 
 @cached_table
 def descriptive_features(name: str) -> pd.DataFrame:
-    """The authors' 22 scaled features, row by row with the set of that name.
+    """The `DESCRIPTIVE_FEATURES`, row by row with the set of that name.
 
     `name` is `brown_reduced`, `martelotto`, `cmc`, `cgi`, `rheinbay` or `rare`.
     """

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from driverlab.datasets import nbdriver as real
 from driverlab.datasets.cache import stands_in_for
-from driverlab.datasets.nbdriver import TOOLS
+from driverlab.datasets.nbdriver import DESCRIPTIVE_FEATURES, TOOLS
 from driverlab.datasets.simulated import world
 
 COLUMNS = ["gene", "chrom", "pos", "ref", "alt", "window", "protein_change", "residue", "codon", "label"]
@@ -18,10 +18,6 @@ ASSAYED = {"POLE": (200, -4), "POLD1": (120, -4), "TP53": (240, 1), "BRCA1": (10
 ASSAYED |= dict.fromkeys([*world.ONCOGENES, "PTEN", "ATM"], (30, 0.8))
 SIGNAL = {"GERP": 1, "HMMPHC": 1, "PredRSAE": -1, "PredBFactorS": 1, "VEST": 1, "CHASM": 1}
 FLAGS = ["UniprotDOM_PostModEnz", "UniprotREGIONS"]
-_FEATURES = ["GERP", FLAGS[0], "ExonSnpDensity", "HMMPHC", "MGARelEntropy", "HMMRelEntropy", "PredBFactorM"]
-_FEATURES += ["PredRSAE", "PredBFactorS", "AABLOSUM", "AAGrantham", "AAEx", "HMMEntropy", "MGAEntropy"]
-_FEATURES += [FLAGS[1], "ExonConservation", "PredRSAB", "PredStabilityL", "PredStabilityH", "AAMJ"]
-_FEATURES += ["VEST", "CHASM"]
 
 
 def _window(gene: str, offset: int, reverse: bool) -> str:
@@ -94,9 +90,9 @@ def rare_drivers() -> pd.DataFrame:
 @stands_in_for(real.descriptive_features)
 def descriptive_features(name: str) -> pd.DataFrame:
     centred = _rows(name).conservation.to_numpy() - 0.5
-    weights = [3 * SIGNAL.get(feature, 0.3) for feature in _FEATURES]
-    noise = world.generator(f"{name} features").normal(size=(len(centred), len(_FEATURES)))
-    table = pd.DataFrame(expit(np.outer(centred, weights) + noise), columns=_FEATURES)
+    weights = [3 * SIGNAL.get(feature, 0.3) for feature in DESCRIPTIVE_FEATURES]
+    noise = world.generator(f"{name} features").normal(size=(len(centred), len(DESCRIPTIVE_FEATURES)))
+    table = pd.DataFrame(expit(np.outer(centred, weights) + noise), columns=DESCRIPTIVE_FEATURES)
     table[FLAGS] = (table[FLAGS] > 0.75).astype(float)
     return table
 
