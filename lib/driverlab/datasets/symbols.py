@@ -7,7 +7,6 @@ from driverlab.datasets.fetch import fetch
 from driverlab.datasets.r_files import read_r_table
 
 
-@remembered
 @cached_table
 def symbol_table() -> pd.DataFrame:
     """Every name a gene has had, with spreadsheet dates: symbol (upper case), approved, chrom."""
