@@ -13,8 +13,9 @@ from driverlab.datasets.tumours import tidy_calls
 
 @cached_table
 def consensus_drivers(study: str) -> pd.DataFrame:
-    """The driver genes of an MC3 cohort, from the consensus of Bailey et al. (2018): gene."""
-    return resolve_listed(pd.Series(fetch(f"benchmark/{study}_truth").read_text().split())).to_frame()
+    """The driver genes of an MC3 or Firehose cohort, from the consensus of Bailey et al. (2018): gene."""
+    symbols = fetch(f"benchmark/{study.removesuffix('_firehose')}_truth").read_text().split()
+    return resolve_listed(pd.Series(symbols)).to_frame()
 
 
 @cached_table

@@ -11,6 +11,8 @@ from driverlab.datasets.symbols import by_gene, is_approved
 
 # A substitution is named from the strand that has A or C. The last three are the middle three at a CpG.
 SITE_SUBSTITUTIONS = ["A>G", "A>C", "A>T", "C>T", "C>A", "C>G", "CpG>T", "CpG>A", "CpG>G"]
+FIRST_OF_C = SITE_SUBSTITUTIONS.index("C>T")
+TO_CPG = SITE_SUBSTITUTIONS.index("CpG>T") - FIRST_OF_C  # add it to a substitution of C to get that at a CpG
 SITE_EFFECTS = ["silent", "missense", "nonsense", "splice"]
 SITE_COLUMNS = [f"{effect} {name}" for effect in SITE_EFFECTS for name in SITE_SUBSTITUTIONS]
 _OTHER_STRAND = ["T>C", "T>G", "T>A", "G>A", "G>T", "G>C"]
@@ -22,21 +24,22 @@ def substitution_numbers(ref: pd.Series, alt: pd.Series, cpg: pd.Series | bool =
     """Positions in `SITE_SUBSTITUTIONS`, and -1 for anything but a change of one base to another."""
     bases = pd.Index(list("ACGT"))
     number = _TABLE[bases.get_indexer(ref), bases.get_indexer(alt)]
-    return number + 3 * ((number >= 3) & np.asarray(cpg))
+    at_cpg = (number >= FIRST_OF_C) & np.asarray(cpg)
+    return np.where(at_cpg, number + TO_CPG, number)
 
 
 def tally_sites(snvs: pd.DataFrame) -> pd.Series:
     """`SITE_COLUMNS` from substitutions with ref, alt, cpg and consequence. A lost stop is missense."""
-    effect = np.abs(pd.Index(SITE_EFFECTS).get_indexer(snvs.consequence))  # nonstop is -1, and missense 1
+    effect = pd.Index(SITE_EFFECTS).get_indexer(snvs.consequence)
+    effect[effect < 0] = SITE_EFFECTS.index("missense")
     cell = effect * len(SITE_SUBSTITUTIONS) + substitution_numbers(snvs.ref, snvs.alt, snvs.cpg)
     return pd.Series(np.bincount(cell, minlength=len(SITE_COLUMNS)), SITE_COLUMNS)
 
 
 def with_splice_sites(sites: pd.DataFrame, introns: pd.Series | int) -> pd.DataFrame:
     """Count an intron's first and last two bases, GT and AG: two A:T pairs and two C:G pairs."""
-    return sites.assign(
-        **{f"splice {name}": 2 * introns * ("CpG" not in name) for name in SITE_SUBSTITUTIONS}
-    )
+    counts = {f"splice {name}": 0 if "CpG" in name else 2 * introns for name in SITE_SUBSTITUTIONS}
+    return sites.assign(**counts)
 
 
 @cached_table
@@ -66,7 +69,8 @@ def site_counts(build: str) -> pd.DataFrame:
     transcripts, table = transcripts.reindex(genes), table.reindex(genes)
     length = np.fmax(table.length, transcripts.length)
     counts = per_base.reindex(genes).fillna(per_base.mean()).mul(length, axis=0)
-    introns = (transcripts.exons - 1).fillna(table.filter(like="splice").sum(axis=1) // 24)
+    published_introns = table.filter(like="splice").sum(axis=1) // (8 * 3)  # 8 bases, with 3 changes each
+    introns = (transcripts.exons - 1).fillna(published_introns)
     place = table[["chrom", "start"]].fillna({"chrom": transcripts.chrom})
     return with_splice_sites(place.assign(length=length).join(counts), introns)
 

@@ -5,8 +5,12 @@ import pandas as pd
 from driverlab.datasets.cache import cached_table
 from driverlab.datasets.fetch import fetch
 from driverlab.datasets.r_files import read_maftools, read_r_table
+from driverlab.errors import InputError
 
 MC3_COHORTS = "ACC BLCA BRCA CHOL DLBC ESCA GBM KICH KIRC LAML LGG LIHC MESO OV PRAD READ THCA UVM".split()  # noqa: SIM905
+# Uncurated calls, with the artefacts that users' files have. Each has a list of drivers in the benchmark.
+FIREHOSE_COHORTS = [f"{code}_firehose" for code in ("ACC", "COAD", "LUSC", "PAAD", "STAD", "UCEC")]
+STUDIES = [*MC3_COHORTS, *FIREHOSE_COHORTS, "LUAD_firehose"]
 CALL_COLUMNS = {
     "Tumor_Sample_Barcode": "sample",
     "Hugo_Symbol": "gene",
@@ -63,11 +67,13 @@ def tidy_calls(maf: pd.DataFrame) -> pd.DataFrame:
 
 @cached_table
 def tcga_calls(study: str) -> pd.DataFrame:
-    """GRCh37 calls of one of `MC3_COHORTS`, or of `LUAD_firehose`.
+    """GRCh37 calls of one of `STUDIES`.
 
     Beside the core columns: flags (MC3's FILTER, such as `wga`), common (flagged as common in ExAC) and
     population_frequency (1000 Genomes; BLCA and BRCA have this, and no flags).
     """
+    if study not in STUDIES:
+        raise InputError(f"study must be one of {', '.join(STUDIES)}, not {study!r}.")
     maf = read_maftools(fetch(f"tcga/{study}"), [*CALL_COLUMNS, "FILTER", "GMAF"])
     absent = pd.Series("", maf.index)
     flags = maf.get("FILTER", absent).fillna("").replace("PASS", "")
