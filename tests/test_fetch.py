@@ -1,17 +1,20 @@
 """Downloads, against a server on the loopback address."""
 
 import hashlib
+import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from driverlab.datasets import fetch as fetching
-from driverlab.datasets.cache import cached_table
-from driverlab.errors import ChecksumError, DataUnavailable
+from driverlab.datasets.cache import cached_table, stored
+from driverlab.errors import ChecksumError, DataUnavailable, HostUnreachable
 from driverlab.run.cli import main
 
 CONTENT = b"gene\tcount\n" + b"TP53\t1\n" * 40_000
@@ -21,6 +24,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         fault = self.server.faults.get(self.path)
+        if fault in ("busy once", "cut once"):
+            del self.server.faults[self.path]
+        if fault in ("busy", "busy once"):
+            self.send_response(429)
+            self.send_header("Retry-After", "1" if fault == "busy once" else "600")
+            return self.end_headers()
         if fault == "absent":
             return self.send_error(404)
         self.send_response(200)
@@ -29,7 +38,7 @@ class Handler(BaseHTTPRequestHandler):
         body = CONTENT.replace(b"1", b"2") if fault == "corrupt" else CONTENT
         self.wfile.write(body[:100_000])
         time.sleep(0.05)  # so that simultaneous downloads overlap
-        if fault != "cut":
+        if fault not in ("cut", "cut once"):
             self.wfile.write(body[100_000:])
 
     def log_message(self, *_):
@@ -55,6 +64,11 @@ def cached_files(tmp_path):
     return [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
 
 
+def in_library(keeping, loader):
+    loader.__module__, loader.__name__ = "driverlab.datasets.test", "loader"
+    return keeping(loader)
+
+
 def test_only_the_named_file_is_downloaded_and_only_once(server):
     assert fetching.fetch("set/a").read_bytes() == fetching.fetch("set/a").read_bytes() == CONTENT
     assert server.requests == ["/o/r/a.tsv"]
@@ -78,10 +92,7 @@ def test_a_file_damaged_in_the_cache_is_fetched_again(server):
 
 
 def test_simultaneous_loads_all_get_the_whole_table(server, tmp_path):
-    @cached_table
-    def counts():
-        return pd.read_csv(fetching.fetch("set/a"), sep="\t")
-
+    counts = in_library(cached_table, lambda: pd.read_csv(fetching.fetch("set/a"), sep="\t"))
     with ThreadPoolExecutor(6) as pool:
         totals = list(pool.map(lambda _: counts()["count"].sum(), range(6)))
     assert totals == [40_000] * 6
@@ -89,15 +100,58 @@ def test_simultaneous_loads_all_get_the_whole_table(server, tmp_path):
     assert sorted(path.suffix for path in cached_files(tmp_path)) == [".parquet", ".tsv"]
 
 
-def test_a_wrong_checksum_outranks_a_missing_file(server):
-    server.faults |= {"/o/r/a.tsv": "cut", "/o/r/b.tsv": "corrupt"}
-    with pytest.raises(ChecksumError):
+@pytest.mark.parametrize("fault", ["busy once", "cut once"])
+def test_a_passing_fault_is_tried_again(server, fault):
+    server.faults["/o/r/a.tsv"] = fault
+    assert fetching.fetch("set/a").read_bytes() == CONTENT
+    assert server.requests == ["/o/r/a.tsv"] * 2
+
+
+def test_retry_after_is_waited_for(server, monkeypatch):
+    waits = []
+    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=waits.append))
+    server.faults["/o/r/a.tsv"] = "busy"
+    with pytest.raises(DataUnavailable, match="429"):
+        fetching.fetch("set/a")
+    assert set(waits) == {600}
+
+
+def test_a_host_that_answered_is_not_unreachable_and_the_next_try_resumes(server):
+    server.faults["/o/r/b.tsv"] = "absent"
+    with pytest.raises(DataUnavailable) as failure:
         fetching.fetch_all(["set/a", "set/b"])
-
-
-def test_fetch_lays_out_a_mirror_that_replaces_the_server(server, tmp_path, monkeypatch):
-    assert main(["fetch", "--mirror", str(tmp_path / "mirror")]) == 0
+    assert not isinstance(failure.value, HostUnreachable)
+    server.faults.clear()
     server.requests.clear()
-    monkeypatch.setenv("DRIVERLAB_MIRROR", str(tmp_path / "mirror"))
+    fetching.fetch_all(["set/a", "set/b"])
+    assert server.requests == ["/o/r/b.tsv"]
+
+
+def test_a_host_that_does_not_listen_is_unreachable(server, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("DRIVERLAB_MIRROR", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        with pytest.raises(HostUnreachable):
+            fetching.fetch_all(["set/a", "set/b"])
+
+
+@pytest.mark.parametrize("keeping", [cached_table, stored])
+@pytest.mark.parametrize("length", [0, 20])
+def test_a_truncated_table_in_the_cache_heals(server, tmp_path, keeping, length):
+    table = in_library(keeping, lambda: pd.DataFrame({"count": [1, 2]}))
+    table()
+    (path,) = cached_files(tmp_path)
+    path.write_bytes(path.read_bytes()[:length])
+    assert table()["count"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("spelling", [str, Path.as_uri])
+def test_fetch_lays_out_a_mirror_that_others_can_use(server, tmp_path, monkeypatch, spelling):
+    mirror = tmp_path / "class data"
+    assert main(["fetch", "--mirror", str(mirror)]) == 0
+    (tmp_path / "ordinary").touch()
+    assert (mirror / "o/r/b.tsv").stat().st_mode == (tmp_path / "ordinary").stat().st_mode
+    server.requests.clear()
+    monkeypatch.setenv("DRIVERLAB_MIRROR", spelling(mirror))
     assert fetching.fetch("set/b").read_bytes() == CONTENT
     assert server.requests == []

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
@@ -38,7 +39,10 @@ def run_pieces(function: Callable[[Any], T], pieces: Iterable[Any]) -> list[T]:
         return [function(piece) for piece in pieces]
     todo = dict(enumerate(pieces))
     stores = _stores(function, todo) if _keeping else {}
-    done = {number: joblib.load(path) for number, path in stores.items() if path.exists()}
+    done = {}
+    for number, path in stores.items():
+        with suppress(Exception):  # a piece that is missing or damaged is computed again
+            done[number] = joblib.load(path)
     for number, result in _as_finished(function, {n: piece for n, piece in todo.items() if n not in done}):
         done[number] = result
         if stores:

@@ -11,17 +11,18 @@ from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 
-import pooch
+from platformdirs import user_cache_dir
 
 LIBRARY = Path(__file__).parent
 # A wheel carries the notebooks and the manifest inside the package; a checkout has them at its top.
 IN_CHECKOUT = not (LIBRARY / "bundled").is_dir()
 PROJECT = LIBRARY.parents[1] if IN_CHECKOUT else LIBRARY / "bundled"
 DATA = PROJECT / "data"
+DOCS = PROJECT / "docs"
 NOTEBOOKS = PROJECT / "notebooks"
 # A part imports only from its own layer and from those before it.
 LAYERS = [
-    ["errors", "paths", "genetic_code", "parallel"],
+    ["errors", "paths", "genetic_code", "parallel", "compiling"],
     ["datasets", "claims"],
     ["formats"],
     ["cohort"],
@@ -37,7 +38,7 @@ LAYERS = [
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("DRIVERLAB_CACHE") or pooch.os_cache("driverlab")).expanduser().absolute()
+    return Path(os.environ.get("DRIVERLAB_CACHE") or user_cache_dir("driverlab")).expanduser().absolute()
 
 
 @cache

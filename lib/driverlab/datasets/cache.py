@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, wraps
 from importlib import import_module
 from pathlib import Path
@@ -87,10 +88,12 @@ def _on_disk(
         call = repr((compute.__module__, args, kwargs, is_simulated(), versions()))
         name = f"{compute.__name__}-{hashlib.sha256(call.encode()).hexdigest()[:16]}.{suffix}"
         path = cache_folder() / "tables" / library_digest(part) / name
-        if not path.exists():
-            result = compute(*args, **kwargs)
-            with replacing(path) as scratch:
-                write(result, scratch)
+        if path.exists():
+            with suppress(Exception):  # a damaged file fails in many ways, and is simply made again
+                return read(path)
+        result = compute(*args, **kwargs)
+        with replacing(path) as scratch:
+            write(result, scratch)
         # Read back even the first time, so that a cold and a warm cache give the same types.
         return read(path)
 

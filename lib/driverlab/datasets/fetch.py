@@ -1,22 +1,23 @@
 """The manifest, and fetching its files into the cache, checked by sha256."""
 
 import csv
+import hashlib
 import os
-import shutil
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pandas as pd
-import pooch
 from tqdm import tqdm
 
-from driverlab.errors import ChecksumError, DataUnavailable, InputError
-from driverlab.paths import DATA, cache_folder
+from driverlab.errors import ChecksumError, DataUnavailable, HostUnreachable, InputError
+from driverlab.paths import DATA, cache_folder, replacing
 
 UPSTREAM = "https://raw.githubusercontent.com"
-pooch.get_logger().setLevel("WARNING")  # its notices would put the user's paths into notebook outputs
+DOWNLOADS_AT_ONCE = 4
 
 
 @cache
@@ -34,52 +35,65 @@ def _local_path(name: str, folder: Path | None) -> Path:
     return (folder or cache_folder() / "files") / manifest().path[name]
 
 
-def fetch(name: str, folder: Path | None = None, progress: bool = True) -> Path:
+def fetch(name: str, folder: Path | None = None) -> Path:
     """The checked local copy of a file, at the manifest's path under `folder` (by default, the cache).
 
-    pooch downloads to a scratch name, checks the sum and then renames. So an interrupted or corrupt
-    download leaves nothing behind, and two processes may fetch one file at once.
+    Nothing is written until the sum has passed. So an interrupted or corrupt download leaves nothing behind.
     """
     if name not in manifest().index:
         raise InputError(f"There is no data file named {name!r}; data/manifest.tsv lists them.")
-    entry, target = manifest().loc[name], _local_path(name, folder)
+    target = _local_path(name, folder)
+    if target.exists() and _is_whole(name, target.read_bytes()):
+        return target
     origin = (os.environ.get("DRIVERLAB_MIRROR") or UPSTREAM).rstrip("/")
-    download = pooch.HTTPDownloader(progressbar=progress, timeout=30, chunk_size=2**16)
-    target.parent.mkdir(parents=True, exist_ok=True)
     try:
-        pooch.retrieve(
-            f"{origin}/{entry.path}",
-            known_hash=f"sha256:{entry.sha256}",
-            fname=target.name,
-            path=target.parent,
-            downloader=download if origin.startswith(("http://", "https://")) else _copy,
-        )
-    except OSError as error:  # the errors of requests are OSErrors too
-        raise DataUnavailable(f"Could not get {name} from {origin}: {error}") from error
-    except ValueError as error:
-        raise ChecksumError(f"{name} from {origin} fails its sha256 checksum, and was discarded.") from error
+        content = _read(origin, manifest().path[name])
+    except DataUnavailable as error:
+        raise type(error)(f"Could not get {name} from {origin}: {error}") from error
+    if not _is_whole(name, content):
+        raise ChecksumError(f"{name} from {origin} fails its sha256 checksum, and was discarded.")
+    with replacing(target) as scratch:
+        scratch.write_bytes(content)
     return target
 
 
-def _copy(source: str, target: str, _: object) -> None:
-    shutil.copyfile(Path(source).expanduser(), target)
+def _is_whole(name: str, content: bytes) -> bool:
+    return hashlib.sha256(content).hexdigest() == manifest().sha256[name]
 
 
-def fetch_all(names: list[str], folder: Path | None = None) -> None:
-    """Fetch several files at a time, with a progress bar. Stops at the first that fails."""
+def _read(origin: str, path: str) -> bytes:
+    address = urlsplit(origin)
+    if address.scheme in ("http", "https"):
+        from driverlab.datasets.download import download  # slow to import, and seldom needed
+
+        return download(f"{origin}/{path}")
+    mirror = Path(url2pathname(address.path) if address.scheme == "file" else origin).expanduser()
+    if not mirror.is_dir():
+        raise HostUnreachable("there is no such folder")
+    try:
+        return (mirror / path).read_bytes()
+    except OSError as error:
+        raise DataUnavailable(error.strerror) from error
+
+
+def fetch_all(names: list[str], folder: Path | None = None, recheck: bool = False) -> None:
+    """Fetch the files that are not here yet, several at a time. Stops at the first that fails.
+
+    `recheck` also sums those that are here. Otherwise that is left to `fetch`, when a loader reads one.
+    """
     sizes = manifest().bytes
-    all_here = all(_local_path(name, folder).exists() for name in names)
-    bar = tqdm(desc="data", total=sizes[names].sum(), unit="B", unit_scale=True, delay=1, disable=all_here)
-    with bar, ThreadPoolExecutor(8) as pool:
-        pending = {pool.submit(fetch, name, folder, progress=False): name for name in names}
+    wanted = [name for name in names if recheck or not _local_path(name, folder).exists()]
+    if not wanted:
+        return
+    # One file goes first, so that a host that fails later is not taken for one that never answered.
+    absent = [name for name in wanted if not _local_path(name, folder).exists()]
+    if absent:
+        fetch(absent[0], folder)
+    bar = tqdm(desc="data", total=sizes[wanted].sum(), unit="B", unit_scale=True, delay=1, disable=None)
+    # This pool does not wait for its threads, so Ctrl-C is prompt even while they back off.
+    with bar, ThreadPool(DOWNLOADS_AT_ONCE) as pool:
         try:
-            for finished in as_completed(pending):
-                if finished.exception():
-                    break
-                bar.update(sizes[pending[finished]])
-        finally:
-            pool.shutdown(cancel_futures=True)
-    errors = [error for job in pending if not job.cancelled() and (error := job.exception())]
-    if errors:
-        # A wrong file must never pass for a missing one, which would allow the simulated fallback.
-        raise min(errors, key=lambda error: isinstance(error, DataUnavailable))
+            for path in pool.imap_unordered(partial(fetch, folder=folder), wanted):
+                bar.update(path.stat().st_size)
+        except DataUnavailable as error:
+            raise DataUnavailable(f"{error}. Repeat the command to go on from there.") from error

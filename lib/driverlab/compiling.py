@@ -1,0 +1,18 @@
+"""Compiling the hot loops."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import njit
+
+
+def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """numba's `njit`, keeping the machine code for later processes if any folder can take it."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        try:
+            return njit(cache=True, **options)(function)
+        except RuntimeError:  # both the install and the user's home are read-only
+            return njit(**options)(function)
+
+    return decorate
