@@ -4,7 +4,11 @@ import pandas as pd
 import pytest
 
 from driverlab import claims
-from driverlab.page.tables import write_table
+from driverlab.claims import Control, FairTest, Ledger, Measured, NotRun, NotTestable, outcome_of, printed
+from driverlab.claims.conclusions import numbers_verdict
+from driverlab.claims.verdicts import holds, judge
+from driverlab.formats.tsv import write_table
+from driverlab.page.tables import readable
 
 
 @pytest.mark.parametrize(
@@ -21,32 +25,115 @@ from driverlab.page.tables import write_table
     ],
 )
 def test_rules(rule, tolerance, inside, outside):
-    assert claims.holds(inside, rule, tolerance)
-    assert not claims.holds(outside, rule, tolerance)
-    assert isinstance(inside, str) or not claims.holds(float("nan"), rule, tolerance)
+    assert holds(inside, rule, tolerance)
+    assert not holds(outside, rule, tolerance)
+    assert isinstance(inside, str) or not holds(float("nan"), rule, tolerance)
 
 
 @pytest.mark.parametrize(
-    ("stand_in_rule", "measured", "verdict", "in_note"),
+    ("stand_in_rule", "value", "control", "verdict", "rule"),
     [
-        ("", 0.91, "reproduced", "why"),
-        ("", 0.8, "differs", "cause"),
-        ("", None, "not testable", "why"),
-        (">0.7", 0.9, "consistent", ">0.7"),
-        (">0.7", 0.6, "differs", "cause"),
-        ("tolerance", 0.91, "consistent", "0.9 within 0.02"),
-        ("tolerance", 0.8, "differs", "cause"),
+        ("", 0.91, None, "reproduced", "0.9 within 0.02"),
+        ("", 0.8, None, "differs", "0.9 within 0.02"),
+        ("", float("nan"), None, "not testable", "0.9 within 0.02"),
+        ("", 0.91, 0.9, "uninformative", "0.9 within 0.02"),
+        (">0.7", 0.9, 0.5, "consistent", "over 0.7"),
+        (">0.7", 0.9, 0.8, "uninformative", "over 0.7"),
+        (">0.7", 0.6, 0.8, "differs", "over 0.7"),
+        (">0.7", 0.9, [0.8] + [0.5] * 19, "consistent", "over 0.7"),
+        (">0.7", 0.9, [0.8] * 2 + [0.5] * 18, "uninformative", "over 0.7"),
+        ("tolerance", 0.91, 0.5, "consistent", "0.9 within 0.02"),
     ],
 )
-def test_verdicts(monkeypatch, stand_in_rule, measured, verdict, in_note):
+def test_verdicts(monkeypatch, stand_in_rule, value, control, verdict, rule):
     row = {"paper": "drive", "source": "Table 1", "quantity": "AUC", "published": "0.9", "tolerance": "0.02"}
-    monkeypatch.setattr(
-        claims, "published", lambda: pd.DataFrame(row | {"stand_in_rule": stand_in_rule}, ["a"])
-    )
-    judged = claims.judge("a", measured, "data", note="why", cause="cause")
-    assert judged["verdict"] == verdict
-    assert in_note in judged["note"]
-    assert ("cause" in judged["note"]) == (verdict == "differs")
+    table = pd.DataFrame(row | {"stand_in_rule": stand_in_rule}, ["a"])
+    monkeypatch.setattr("driverlab.claims.verdicts.published", lambda: table)
+    result = Measured("a", value, control=control and Control("noise", control), guess="bad luck")
+    judged = judge("a", result, "data", "recomputed")
+    assert (judged["verdict"], judged["rule"]) == (verdict, rule)
+    assert ("Guessed cause: bad luck" in judged["note"]) == (verdict == "differs")
+    assert ("Control: noise" in judged["note"]) == bool(control)
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "overall"),
+    [
+        ("reproduced, reproduced, not testable", "reproduced"),
+        ("reproduced, consistent", "consistent"),
+        ("reproduced, differs", "partly"),
+        ("differs, not testable", "differs"),
+        ("uninformative, uninformative, consistent", "uninformative"),
+        ("not run, not testable", "not run"),
+        ("reproduced, ", ""),
+    ],
+)
+def test_the_verdict_on_a_conclusions_numbers(verdicts, overall):
+    assert numbers_verdict(verdicts.split(", ")) == overall
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "outcome"),
+    [(0.02, 0.1, "survives"), (-0.1, 0.1, "unclear"), (-0.1, 0.005, "fails"), (0.001, 0.005, "fails")]
+    + [(float("nan"), 0.1, "not testable")],
+)
+def test_a_lead_survives_only_if_its_interval_shows_it(low, high, outcome):
+    assert outcome_of(low, high, negligible=0.01) == outcome
+
+
+@pytest.fixture
+def ledger():
+    ledger = Ledger("drive", {"classifier": "forest"})
+    ledger.ids = ["drive.section2.1.tumours", "drive.section2.1.missense", "drive.table2.auc_gap"]
+
+    @ledger.claims("section2.*", evidence="sizes", data="test", kind="size")
+    def sizes(tables):
+        return [NotTestable("section2.1.tumours", "private"), NotRun("section2.1.missense", "slow")]
+
+    @ledger.claims("table2.*", evidence="gap", data="test", depends_on=["classifier"])
+    def gap(tables):
+        return [Measured("table2.auc_gap", value) for value in tables["gap"]]
+
+    @ledger.conclusion("It leads.", rests_on=["table2.*"], evidence="gap", depends_on=["classifier"])
+    def leads(tables):
+        return FairTest(outcome_of(*tables["interval"]), "figure", "control", "rule")
+
+    return ledger
+
+
+def test_an_exploration_withholds_only_the_verdicts_that_it_touches(ledger):
+    tables = {"gap": [0.9], "interval": (0.1, 0.2)}
+    judged = ledger.judge_claims(tables)
+    assert list(judged.verdict) == ["not testable", "not run", "differs"]
+    assert ledger.judge_conclusions(tables, judged).loc[0, ["numbers", "fair_test"]].tolist() == [
+        "differs",
+        "survives",
+    ]
+    explored = ledger.judge_claims({}, ["classifier"])
+    assert list(explored.verdict) == ["not testable", "not run", ""]
+    assert ledger.judge_conclusions({}, explored, ["classifier"]).loc[
+        0, ["numbers", "fair_test"]
+    ].tolist() == ["", ""]
+
+
+@pytest.mark.parametrize("values", [[], [0.1, 0.2]])
+def test_a_ledger_may_neither_lose_nor_repeat_a_claim(ledger, values):
+    with pytest.raises(ValueError, match="drive.table2.auc_gap"):
+        ledger.judge_claims({"gap": values})
+
+
+def test_looking_up_what_a_paper_printed():
+    assert printed("drive.table1.msk.rf.auc") == 0.814
+    assert printed("drive.table1.msk.{model}.{metric}")["rf", "recall"] == 0.6
+    assert printed("youn_simon.table4.{gene}")["EGFR"] == "<1e-6"
+
+
+def test_a_shown_table_has_words_for_headings_and_no_false_zero():
+    table = pd.DataFrame({"p_value": [0, 4e-9, 0.25], "within_gene_auc": [float("nan"), 0, 1234.0]})
+    assert readable(table).to_dict("list") == {
+        "p-value": ["<1e-300", "4.0e-09", "0.250"],
+        "within gene AUC": ["–", "0", "1,234"],
+    }
 
 
 def test_every_published_number_names_its_paper_and_place():

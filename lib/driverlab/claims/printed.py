@@ -3,7 +3,8 @@
 import csv
 import re
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import pandas as pd
 
@@ -14,6 +15,37 @@ PAPERS = {
     "drive": "DRIVE (Akbar et al.)",
     "somatic_svm": "Somatic SVM (Feizi et al. 2022)",
     "youn_simon": "Driver-gene test (Youn and Simon 2011)",
+}
+
+
+class About(NamedTuple):
+    summary: str
+    address: str
+
+
+def _found_by_title(title: str) -> str:
+    return "https://scholar.google.com/scholar?" + urlencode({"q": f'"{title}"'})
+
+
+ABOUT = {
+    "nbdriver": About(
+        "It predicts whether a mutation drives cancer from the DNA on either side of it.",
+        "https://doi.org/10.1101/2021.02.09.430460",
+    ),
+    "drive": About(
+        "It joins how often a mutation recurs with how much it harms its protein, on labels made by a rule.",
+        _found_by_title("DRIVE: Machine Learning to Identify Drivers of Cancer"),
+    ),
+    "somatic_svm": About(
+        "It learns from recurrent mutations, and ties its predictions to survival in young breast cancer.",
+        _found_by_title(
+            "Computational Prediction of the Pathogenic Status of Cancer-Specific Somatic Variants"
+        ),
+    ),
+    "youn_simon": About(
+        "It finds genes that are mutated more than chance allows, given each tumour's own mutation rate.",
+        _found_by_title("Identifying cancer driver genes in tumor genome sequencing studies"),
+    ),
 }
 
 

@@ -3,14 +3,16 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import mannwhitneyu, rankdata
+from scipy.stats import mannwhitneyu
+from sklearn.metrics import roc_auc_score
 
 
 def auc(labels: ArrayLike, scores: ArrayLike) -> float:
     """The chance that a driver outscores a passenger, ties counting half. NaN if a class is absent."""
-    driver = np.asarray(labels) == 1
-    drivers, pairs = driver.sum(), driver.sum() * (~driver).sum()
-    return float((rankdata(scores)[driver].sum() - drivers * (drivers + 1) / 2) / pairs) if pairs else np.nan
+    is_driver = np.asarray(labels) == 1
+    if is_driver.all() or not is_driver.any():
+        return np.nan
+    return float(roc_auc_score(is_driver, scores))
 
 
 def fold_aucs(held_out: pd.DataFrame) -> pd.Series:

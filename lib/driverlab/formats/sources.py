@@ -88,7 +88,7 @@ def _read_folder(folder: Path) -> Source:
         ):
             continue
         try:
-            calls, samples, notes, *_ = _read_file(path)
+            calls, samples, notes = _read_file(path)
         except NoMutationTable:
             skipped.append(name)
             continue

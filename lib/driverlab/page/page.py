@@ -6,22 +6,24 @@ from html import escape
 from pathlib import Path
 from typing import TypeVar
 
-import matplotlib.pyplot as plt
 import pandas as pd
-from IPython.display import Image, Markdown, display
+from IPython.display import HTML, Image, Markdown, display
 from matplotlib.figure import Figure
 
 from driverlab.claims import Ledger
 from driverlab.claims.conclusions import tally
 from driverlab.datasets.cache import is_simulated, use_data
 from driverlab.errors import InputError
+from driverlab.formats.tsv import has_row_labels, write_table
+from driverlab.page.figures import save_figure
 from driverlab.page.sections import literal
-from driverlab.page.tables import has_row_labels, readable, write_table
+from driverlab.page.tables import readable
 from driverlab.parallel import keep_pieces
 from driverlab.paths import versions
 from driverlab.plots.theme import use_theme
 
 T = TypeVar("T")
+_NO_FORMULAS = ["tex2jax_ignore", "mathjax_ignore"]  # in Jupyter, a dollar sign in a name stays text
 PROFILES = ("quick", "default", "full")
 
 
@@ -77,17 +79,13 @@ class Page:
         """
         if is_simulated():
             figure.text(0.5, 0.5, "SIMULATED", size=44, alpha=0.2, ha="center", va="center", rotation=20)
-        path = self._path("figures", f"{self.number}_{name}.png")
-        figure.savefig(path)
-        figure.set_layout_engine("none")  # the layout is settled, and is the slow part of drawing
-        figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
-        plt.close(figure)
+        preview = save_figure(figure, self._path("figures", f"{self.number}_{name}.png"))
         if data is not None:
             self.save(data, name)
         self._figures.add(name)
-        display(Image(path.read_bytes(), alt=alt or caption), metadata={"anchor": f"figure-{name}"})
+        display(Image(preview, alt=alt or caption), metadata={"figure": name, "caption": caption})
         if caption:
-            self.say(f"*{literal(caption)}*")
+            display(Markdown(f"*{literal(caption)}*"), metadata={"caption_of": name})
 
     def save(self, table: pd.DataFrame, name: str, numbered: bool = True) -> pd.DataFrame:
         """Save a table as `tables/NN_name.tsv`, and for the ledger, without showing it."""
@@ -101,7 +99,7 @@ class Page:
         """Save a table and show it, or show `shown`, a shorter or pivoted view of it."""
         self.save(table, name)
         self._shown_tables.add(name)
-        self._display_table(table if shown is None else shown, caption, {"anchor": f"table-{name}"})
+        self._display_table(table if shown is None else shown, caption, {"table": name})
 
     def show(self, table: pd.DataFrame, caption: str = "") -> None:
         """Show a table that is not worth a file, such as an example."""
@@ -126,10 +124,12 @@ class Page:
             self._record(name, rows.assign(evidence=rows.evidence.map(self._link)).to_dict("records"))
         if is_simulated():
             return self.say("Simulated data gets no verdicts.")
-        self.show(conclusions[["conclusion", "numbers", "fair_test", "figure", "control", "rule"]])
+        shown = conclusions[["conclusion", "numbers", "fair_test", "figure", "control", "rule"]]
+        self._display_table(shown, "", {"verdicts": "conclusions"})
         columns = ["source", "quantity", "published", "measured", "verdict", "rule", "note"]
         summary = f"The {len(claims)} published numbers behind these: {tally(claims.verdict)}"
-        self.say(f"<details><summary>{summary}</summary>\n\n{_html(claims[columns])}\n\n</details>")
+        fold = f"<details><summary>{summary}</summary>{_html(claims[columns])}</details>"
+        display(HTML(fold), metadata={"verdicts": "claims"})
 
     def versions(self) -> None:
         self.say(", ".join(f"{name} {number}" for name, number in versions().items()) + ".")
@@ -164,4 +164,4 @@ class Page:
 
 def _html(table: pd.DataFrame) -> str:
     with pd.option_context("display.max_colwidth", None):
-        return readable(table).to_html(index=has_row_labels(table), border=0)
+        return readable(table).to_html(index=has_row_labels(table), border=0, classes=_NO_FORMULAS)

@@ -1,39 +1,19 @@
-"""Tables as files for a spreadsheet, and as text for a reader."""
+"""Tables as text for a reader."""
 
+import re
 from numbers import Integral, Real
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
-    """Write a TSV in which text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    table = table.reset_index(drop=not has_row_labels(table), allow_duplicates=True)
-    for position in range(table.shape[1]):
-        column = table.iloc[:, position]
-        if not pd.api.types.is_numeric_dtype(column):
-            formulas = {text: f"'{text}" for text in column.dropna().unique() if _looks_like_formula(text)}
-            if formulas:
-                table.isetitem(position, column.astype(object).replace(formulas))
-    table.to_csv(path, sep="\t", index=False, float_format="%.6g")
-
-
-def _looks_like_formula(text: object) -> bool:
-    return (
-        isinstance(text, str)
-        and text != "-"
-        and text.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
-    )
-
-
-def has_row_labels(table: pd.DataFrame) -> bool:
-    return table.index.names != [None] or not pd.api.types.is_integer_dtype(table.index)
-
-
 def readable(table: pd.DataFrame) -> pd.DataFrame:
     """Every cell as text, under headings in words. No small number is rounded to 0."""
-    shown = table.astype(object).map(_cell).rename(columns=_heading)
+    shown = table.astype(object).map(_cell)
+    for position, name in enumerate(table.columns):
+        if re.search(r"\b[pq]([_ -]|$)", str(name)):  # a p-value of 0 is one too small for a float
+            shown.isetitem(position, shown.iloc[:, position].replace("0", "<1e-300"))
+    shown = shown.rename(columns=_heading)
     return shown.rename_axis(index=[_heading(name) for name in shown.index.names])
 
 

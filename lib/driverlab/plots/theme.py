@@ -1,25 +1,35 @@
 """The look that all figures share: colour-blind safe, with one meaning per colour."""
 
 import matplotlib as mpl
-import seaborn as sns
+from cycler import cycler
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 
-PALETTE = sns.color_palette("colorblind")
+# seaborn's `colorblind`, written out because importing seaborn takes a second.
+_COLOURS = "#0173b2 #de8f05 #029e73 #d55e00 #cc78bc #ca9161 #fbafe4 #949494 #ece133 #56b4e9"
+PALETTE = [to_rgb(colour) for colour in _COLOURS.split()]
 OURS, PAPER, MUTED = PALETTE[0], "black", PALETTE[7]
 CLASS_COLOURS = {"driver": PALETTE[3], "passenger": PALETTE[0]}
+PRINT_DPI, SCREEN_DPI = 300, 100
 
 
 def use_theme() -> None:
-    sns.set_theme(context="notebook", style="ticks", palette=PALETTE, font_scale=0.9)
     mpl.rcParams.update(
         {
+            "axes.axisbelow": True,
+            "axes.prop_cycle": cycler(color=PALETTE),
             "axes.spines.right": False,
             "axes.spines.top": False,
+            "axes.titlesize": "medium",
             "figure.constrained_layout.use": True,
             "figure.figsize": (7, 4),
+            "font.size": 10.5,
+            "legend.fontsize": 9.5,
             "legend.frameon": False,
             "pdf.fonttype": 42,  # text stays text in the PDF
-            "savefig.dpi": 100,
+            "savefig.dpi": PRINT_DPI,
+            "xtick.labelsize": 9.5,
+            "ytick.labelsize": 9.5,
         }
     )
 

@@ -1,10 +1,14 @@
 """The `driverlab` command. It imports the rest only once the arguments are parsed, so help is instant."""
 
 import argparse
+import signal
 import sys
+from importlib import import_module
 from pathlib import Path
 
-from driverlab.errors import ChecksumError, DataUnavailable, InputError
+from driverlab.errors import REFUSALS
+
+SCORING_METHODS = ["combined", "nbdriver", "drive", "somatic_svm"]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -29,9 +33,41 @@ def _parser() -> argparse.ArgumentParser:
     cohort = commands.add_parser("cohort", help="write a report on your own tumours", allow_abbrev=False)
     cohort.add_argument("mutations", metavar="FILE", help="a MAF, VCF or table, or a folder of them")
     cohort.add_argument("--clinical", metavar="FILE", help="a table of survival times")
-    cohort.add_argument("--samples", metavar="FILE", help="every sequenced tumour, mutated or not")
-    cohort.add_argument("--genes", metavar="FILE", help="the genes of your panel")
-    cohort.add_argument("--genome", metavar="FASTA", help="the reference, for calls with no annotation")
+    cohort.add_argument("--endpoint", metavar="NAME", help="such as progression-free (default: overall)")
+    cohort.add_argument(
+        "--adjust", metavar="COLUMNS", help="clinical columns to adjust survival for: age,stage"
+    )
+    cohort.add_argument(
+        "--tracks", metavar="COLUMNS", help="clinical columns for the oncoplot: subtype,stage"
+    )
+    cohort.add_argument(
+        "--methods", metavar="NAMES", help="add the papers' scores: nbdriver,drive,somatic_svm"
+    )
+    cohort.add_argument("--fdr", metavar="Q", help="the false discovery rate of the calls (default: 0.05)")
+
+    score = commands.add_parser("score", help="score variants, with no notebook", allow_abbrev=False)
+    score.add_argument(
+        "variants", nargs="+", metavar="GENE:CHANGE|FILE", help="such as KRAS:G12D, or one file"
+    )
+    score.add_argument("--method", choices=SCORING_METHODS, default="combined")
+    score.add_argument("--out", type=Path, metavar="FILE", help="write a TSV here (default: print)")
+
+    for command in cohort, score:
+        command.add_argument("--samples", metavar="FILE", help="every sequenced tumour, mutated or not")
+        command.add_argument("--genes", metavar="FILE", help="the genes of your panel, or a folder of panels")
+        command.add_argument("--genome", metavar="FASTA", help="the reference, for calls with no annotation")
+        command.add_argument("--normal", metavar="NAMES", help="the normal samples of a VCF, between commas")
+        command.add_argument(
+            "--column",
+            dest="columns",
+            action="append",
+            default=[],
+            metavar="NAME=HEADING",
+            help="say which column holds what, such as --column ref=WT",
+        )
+        command.add_argument(
+            "--alphamissense", metavar="FILE", help="AlphaMissense's scores, to blend with ours"
+        )
 
     for command in run, cohort:
         command.add_argument(
@@ -63,13 +99,20 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: list[str] | None = None) -> int:
     """Exit with 0 on success, 1 if a notebook or the check failed, and 2 for bad input or missing data."""
     arguments = _parser().parse_args(argv)
-    from driverlab.run import commands
-
+    before = signal.signal(signal.SIGTERM, _terminate)
     try:
-        return getattr(commands, arguments.command)(arguments)
-    except (InputError, DataUnavailable, ChecksumError, PermissionError) as error:
+        # Each command is a module of its own, so that none waits for another's imports.
+        return getattr(import_module(f"driverlab.run.{arguments.command}"), arguments.command)(arguments)
+    except REFUSALS as error:
         print(f"driverlab: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("driverlab: interrupted", file=sys.stderr)
-        return 130
+        return 128 + signal.SIGINT
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _terminate(number: int, _: object) -> None:
+    """Unwind, so that kernels end and the workspace is removed. Python's default would just stop."""
+    sys.exit(128 + number)

@@ -2,19 +2,26 @@
 
 import hashlib
 import math
-import shutil
-from pathlib import Path
+import re
+from base64 import b64decode
 
 import nbformat
 import pandas as pd
 from nbformat import NotebookNode
 
-from driverlab.claims import published, read_ledger
-from driverlab.paths import DATA, PROJECT
+from driverlab.claims import PAPERS, read_ledger
+from driverlab.paths import PROJECT
 from driverlab.run.execute import Outcome
 
-LEDGER = DATA / "claims.tsv"
 DRIFT = 0.002  # the ledger has four digits, and the last may differ between processors
+COMPARED = ["measured", "verdict", "numbers", "fair_test", "figure", "control"]
+_NUMBER = re.compile(r"([-+]?\d+(?:\.\d+)?(?:e[-+]?\d+)?)")
+_README_TABLE = re.compile(r"(?<=<!-- conclusions -->\n).*?(?=<!-- end -->)", re.DOTALL)
+
+
+def read_committed(name: str) -> pd.DataFrame:
+    """The `claims` or the `conclusions` of the committed run."""
+    return read_ledger(PROJECT / "data" / f"{name}.tsv")
 
 
 def code_digest(notebook: NotebookNode) -> str:
@@ -23,8 +30,8 @@ def code_digest(notebook: NotebookNode) -> str:
     return hashlib.sha256(code.encode()).hexdigest()[:16]
 
 
-def publish(outcomes: list[Outcome], ledger: pd.DataFrame, out: Path) -> None:
-    """Copy these notebooks' outputs, figures and claims into the checkout."""
+def publish(outcomes: list[Outcome], tables: dict[str, pd.DataFrame]) -> None:
+    """Copy these notebooks' outputs, figures and verdicts into the checkout."""
     for outcome in outcomes:
         node, number = outcome.notebook.node, outcome.notebook.number
         for cell, executed in zip(node.cells, outcome.executed.cells, strict=True):
@@ -34,24 +41,54 @@ def publish(outcomes: list[Outcome], ledger: pd.DataFrame, out: Path) -> None:
         nbformat.write(node, outcome.notebook.path)
         for figure in (PROJECT / "figures").glob(f"{number}_*"):
             figure.unlink()
-        for figure in out.glob(f"figures/{number}_*.png"):
-            shutil.copy(figure, PROJECT / "figures")
-    earlier = read_ledger(LEDGER) if LEDGER.exists() else ledger
-    rows = pd.concat([earlier[~earlier.paper.isin(ledger.paper)], ledger])
-    published()[[]].reset_index().merge(rows).to_csv(LEDGER, sep="\t", index=False)
+        for cell in node.cells:
+            for output in cell.get("outputs", []):
+                if name := output.get("metadata", {}).get("figure"):  # the light copy, not the one for print
+                    (PROJECT / "figures" / f"{number}_{name}.png").write_bytes(
+                        b64decode(output.data["image/png"])
+                    )
+    for name, table in tables.items():
+        earlier = read_committed(name)
+        rows = pd.concat([earlier[~earlier.paper.isin(table.paper)], table])
+        rows = rows.sort_values("paper", key=lambda papers: papers.map(list(PAPERS).index), kind="stable")
+        rows.to_csv(PROJECT / "data" / f"{name}.tsv", sep="\t", index=False)
+    readme = PROJECT / "README.md"
+    text = _README_TABLE.sub(lambda _: readme_table(), readme.read_text(encoding="utf-8"))
+    readme.write_text(text, encoding="utf-8")
 
 
-def moved_claims(ledger: pd.DataFrame, committed: pd.DataFrame) -> list[str]:
-    """A line for each claim of the run's papers whose value or verdict is not the committed one."""
-    both = committed[committed.paper.isin(ledger.paper)].merge(ledger, "outer", "id", suffixes=("_was", ""))
-    return [
-        f"{row.id}: {row.measured_was} ({row.verdict_was}) -> {row.measured} ({row.verdict})"
-        for row in both.fillna("absent").itertuples()
-        if row.verdict != row.verdict_was or not _same(row.measured, row.measured_was)
-    ]
+def readme_table() -> str:
+    """The main conclusions of the committed run, in Markdown."""
+    lines = ["| Paper | It concludes | Its numbers | Fair test | Deciding figure |", "|---|---|---|---|---|"]
+    for paper, rows in read_committed("conclusions").query("main == 'yes'").groupby("paper", sort=False):
+        notebook = rows.evidence.str.extract(r"(notebooks/\w+)", expand=False).dropna().iloc[0]
+        name = f"[{PAPERS[paper]}]({notebook}.ipynb)"
+        for row in rows.itertuples():
+            figure = f"{row.figure}. *Control: {row.control}*"
+            lines.append(f"| {name} | {row.conclusion} | {row.numbers} | **{row.fair_test}** | {figure} |")
+            name = ""
+    return "\n".join(lines) + "\n"
 
 
-def _same(new: str, old: str) -> bool:
-    if new == old or (new.isdigit() and old.isdigit()):  # counts do not drift
-        return new == old
-    return math.isclose(*pd.to_numeric([new, old], errors="coerce"), rel_tol=DRIFT)
+def moved_rows(new: pd.DataFrame, committed: pd.DataFrame) -> list[str]:
+    """A line for each claim or conclusion of the run's papers whose figure or verdict has changed."""
+    columns = [name for name in COMPARED if name in new]
+
+    def results(table: pd.DataFrame) -> dict[str, str]:
+        return {name: " | ".join(values) for name, *values in table[["id", *columns]].to_numpy()}
+
+    before, after = results(committed[committed.paper.isin(new.paper)]), results(new)
+    pairs = {name: (before.get(name, "absent"), after.get(name, "absent")) for name in before | after}
+    return [f"{name}: {was} -> {now}" for name, (was, now) in pairs.items() if not _same(was, now)]
+
+
+def _same(was: str, now: str) -> bool:
+    """Whether two texts have the same words and counts, and other numbers within `DRIFT`."""
+    old, new = _NUMBER.split(was), _NUMBER.split(now)
+    if old[::2] != new[::2]:
+        return False
+    for a, b in zip(old[1::2], new[1::2], strict=True):
+        margin = 0 if a.isdigit() and b.isdigit() else DRIFT
+        if not math.isclose(float(a), float(b), rel_tol=margin):
+            return False
+    return True

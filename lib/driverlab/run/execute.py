@@ -1,14 +1,15 @@
 """Running notebooks through papermill."""
 
+import asyncio
 import json
 import logging
 import os
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
@@ -18,24 +19,17 @@ from jupyter_client.manager import AsyncKernelManager
 from nbformat import NotebookNode
 from tqdm import tqdm
 
+from driverlab import errors
 from driverlab.run.notebooks import Notebook, Value
+from driverlab.run.privacy import remove_folders, without_folders
 
-logging.getLogger("papermill").setLevel(logging.ERROR)
+Jobs = list[tuple[Notebook, dict[str, Value]]]
+logging.getLogger("papermill").setLevel(logging.CRITICAL)
 # Cores go to `run_pieces`. Threaded sums would make the last digits depend on their number.
 _SETTINGS = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _SETTINGS["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
-
-
-class _OwnKernel(AsyncKernelManager):
-    """Starts this very Python, whatever kernels the user has registered, and tells it where to write."""
-
-    def __init__(self, **options: Any) -> None:
-        # cache_ports keeps two kernels that start at once from choosing the same port.
-        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), cache_ports=True, **options)
-
-    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-        options["extra_arguments"] = [*options.get("extra_arguments", []), "--IPKernelApp.log_level=CRITICAL"]
-        await super().start_kernel(**options, env=os.environ | _SETTINGS | {"DRIVERLAB_OUT": options["cwd"]})
+# In a notebook, these are faults of the input or the disk. Each gets one line, and no report.
+_REFUSALS = {error.__name__: error for error in [*errors.REFUSALS, errors.HostUnreachable, PermissionError]}
 
 
 @dataclass
@@ -46,52 +40,85 @@ class Outcome:
     executed: NotebookNode
     seconds: float
     failure: str = ""
-    input_error: str = ""
     files: list[Path] = field(default_factory=list)
-    claims: list[dict[str, Any]] = field(default_factory=list)
-    conclusions: list[dict[str, Any]] = field(default_factory=list)
+    claims: list[dict[str, str]] = field(default_factory=list)
+    conclusions: list[dict[str, str]] = field(default_factory=list)
     findings: dict[str, str] = field(default_factory=dict)
+    exploration: str = ""
 
 
-def execute_all(jobs: list[tuple[Notebook, dict[str, Value]]], at_once: int = 1) -> Iterator[Outcome]:
-    """Run notebooks with their parameters, and yield each as it ends. Its files last until the last one."""
-    with TemporaryDirectory() as scratch, ThreadPool(at_once) as pool:
-        yield from pool.imap_unordered(lambda job: _execute(*job, Path(scratch) / job[0].name), jobs)
+class _Kernel(AsyncKernelManager):
+    """Starts this very Python, whatever kernels the user has registered, and keeps it to one folder."""
+
+    def __init__(self, folder: Path) -> None:
+        # cache_ports keeps two kernels that start at once from choosing the same port.
+        super().__init__(
+            kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), cache_ports=True
+        )
+        self.folder, self._is_wanted = folder, True
+
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+        options["extra_arguments"] = [*options.get("extra_arguments", []), "--IPKernelApp.log_level=CRITICAL"]
+        places = dict.fromkeys(["DRIVERLAB_OUT", "JOBLIB_TEMP_FOLDER"], str(self.folder))
+        await super().start_kernel(**options, cwd=self.folder, env=os.environ | _SETTINGS | places)
+        if not self._is_wanted:
+            await self.kill()
+
+    async def kill(self) -> None:
+        """End it and its workers now, or as soon as it starts."""
+        self._is_wanted = False
+        if self.provisioner and self.provisioner.has_process:
+            await self.provisioner.kill()
 
 
-def _execute(notebook: Notebook, values: dict[str, Value], scratch: Path) -> Outcome:
+@contextmanager
+def executing(jobs: Jobs, workspace: Path, at_once: int = 1) -> Iterator[list[Future[Outcome]]]:
+    """Run notebooks with their parameters, in the background. Leaving the block ends those still running."""
+    kernels = [_Kernel(workspace / notebook.name) for notebook, _ in jobs]
+    with ThreadPoolExecutor(at_once) as pool:
+        try:
+            yield [pool.submit(_execute, *job, kernel) for job, kernel in zip(jobs, kernels, strict=True)]
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            for kernel in kernels:
+                asyncio.run(kernel.kill())
+
+
+def _execute(notebook: Notebook, values: dict[str, Value], kernel: _Kernel) -> Outcome:
     """Run a notebook in an empty folder, so that nothing of an earlier run can pass for its result."""
     tqdm.write(f"{notebook.name} ...")
-    scratch.mkdir()
+    kernel.folder.mkdir()
     changed = {name: value for name, value in values.items() if value != notebook.parameters[name].default}
-    started, target, failure, input_error = time.perf_counter(), scratch / "executed.ipynb", "", ""
-    nbformat.write(_without_outputs(notebook.node), target)
+    started, target, failure = time.perf_counter(), kernel.folder / "executed.ipynb", ""
+    blank = _without_outputs(notebook.node)
+    nbformat.write(blank, target)
     try:
         papermill.execute_notebook(
-            target,
-            target,
+            blank,
+            str(target).replace("{", "{{").replace("}", "}}"),  # papermill takes it for a template
             changed,
             kernel_name="python3",
-            kernel_manager_class=_OwnKernel,
-            resources={"metadata": {"path": str(scratch)}},
+            km=kernel,
             request_save_on_cell_execute=False,
             progress_bar={"desc": notebook.name, "leave": False, "disable": None},
         )
     except papermill.PapermillExecutionError as error:
+        if error.ename in _REFUSALS:
+            raise _REFUSALS[error.ename](error.evalue) from error
         cell = f"cell [{error.exec_count}] `{error.source.splitlines()[0]}`"
-        failure = f"{notebook.name} failed in {cell}: {error.ename}: {error.evalue}"
-        input_error = error.evalue if error.ename == "InputError" else ""
+        failure = f"{notebook.name} failed in {cell}: {error.ename}: {without_folders(error.evalue)}"
     except RuntimeError as error:  # the kernel died, or never started
         failure = f"{notebook.name} lost its kernel, perhaps for lack of memory: {error}"
-    outcome = Outcome(notebook, nbformat.read(target, 4), time.perf_counter() - started, failure, input_error)
+    finally:
+        asyncio.run(kernel.shutdown_kernel(now=True))
+    executed = nbformat.read(target, 4)
+    remove_folders(executed, notebook.input_paths(values))
+    outcome = Outcome(notebook, executed, time.perf_counter() - started, failure)
     if not failure:
-        outcome.files = [*sorted(scratch.glob("figures/*")), *sorted(scratch.glob("tables/*"))]
-        for record in scratch.glob("claims/*.json"):
-            outcome.claims += json.loads(record.read_text())
-        for record in scratch.glob("conclusions/*.json"):
-            outcome.conclusions += json.loads(record.read_text())
-        for record in scratch.glob("findings/*.json"):
-            outcome.findings |= json.loads(record.read_text())
+        outcome.files = [*sorted(kernel.folder.glob("figures/*")), *sorted(kernel.folder.glob("tables/*"))]
+        for name in "claims", "conclusions", "findings", "exploration":
+            for record in kernel.folder.glob(f"{name}/*.json"):
+                setattr(outcome, name, json.loads(record.read_text()))
     return outcome
 
 

@@ -1,65 +1,118 @@
-"""The output folder. A run replaces or deletes only the files that an earlier run wrote there."""
+"""The output folder. A run changes it only at its end, and only the files that earlier runs wrote there."""
 
 import json
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from driverlab.errors import InputError
 from driverlab.paths import replacing
 
 RECORD = ".driverlab.json"
-COHORT_TABLES = ["tables/genes.tsv", "tables/variants.tsv", "tables/dropped.tsv"]
+LOCK = ".driverlab.lock"
+WORKSPACE = ".driverlab.work"
+FAILED = "failed"
+COHORT_TABLES = ["genes", "drivers", "hotspots", "variants", "patients", "dropped"]
 
 
 class OutputFolder:
-    """`RECORD` holds `{"format": 1, "files": [paths relative to the folder]}`."""
+    """`RECORD` holds `{"format": 1, "files": [paths relative to the folder]}`.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path.expanduser().absolute()
-        if any(part.is_file() for part in [self.path, *self.path.parents]):
-            raise InputError(f"--out {path} must be a folder, and a file is in the way.")
-        record = self.path / RECORD
-        self.written = set(json.loads(record.read_text())["files"] if record.exists() else [])
+    A run works in `workspace`, inside the folder. So its results arrive by renaming, and even a killed run
+    leaves no patient's data anywhere else.
+    """
 
-    def clear(self, numbers: list[str], inputs: Iterable[Path]) -> None:
-        """Remove the summary and these notebooks' earlier results, unless a user's file is in the way."""
-        patterns = [
+    def __init__(self, path: Path, numbers: list[str]) -> None:
+        self.path, self.workspace = path, path / WORKSPACE
+        self._written = _read_record(path / RECORD)
+        self._new: dict[str, Path] = {}
+        self._patterns = [
             "index.html",
             "claims.tsv",
             "conclusions.tsv",
-            *(COHORT_TABLES if "06" in numbers else []),
+            "manual/**/*.html",
+            f"{FAILED}/**/*.*",
         ]
-        patterns += [
-            f"{kind}/{number}_*" for kind in ("notebooks", "figures", "tables") for number in numbers
-        ]
-        present = {
-            path.relative_to(self.path).as_posix(): path for p in patterns for path in self.path.glob(p)
-        }
-        stale = self.written & present.keys()
-        if foreign := sorted(present.keys() - stale):
+        for number in numbers:
+            self._patterns += [f"{kind}/{number}_*" for kind in ("notebooks", "figures", "tables")]
+        if "06" in numbers:
+            self._patterns += [f"tables/{name}.tsv" for name in COHORT_TABLES]
+
+    def refuse_to_replace(self, inputs: Iterable[Path]) -> None:
+        """Stop if a file of the user's, or an input of this run, stands where its results go."""
+        present = self._in_the_way()
+        if foreign := sorted(present - self._written):
             raise InputError(
-                f"{present[foreign[0]]} was not written by driverlab. Move it, or choose another --out."
+                f"{self.path / foreign[0]} was not written by driverlab. Move it, or choose another --out."
             )
         for path in inputs:
-            if any(path.samefile(present[name]) for name in stale):
+            if any(path.samefile(self.path / name) for name in present):
                 raise InputError(f"{path} is an input, and this run would replace it. Choose another --out.")
-        for name in stale:
-            present[name].unlink()
-        self.written -= stale
-        self._save()
 
-    def add(self, name: str, content: str | Path) -> Path:
-        """Write text, or copy a file, as `name`."""
-        self.written.add(name)
-        self._save()  # first, so that a killed run leaves no file unaccounted for
-        with replacing(self.path / name) as scratch:
-            if isinstance(content, Path):
-                shutil.copyfile(content, scratch)
-            else:
-                scratch.write_text(content, encoding="utf-8")
-        return self.path / name
+    def add(self, name: str, content: str | Path) -> None:
+        """Make text, or a file of the workspace, the result called `name`."""
+        if isinstance(content, str):
+            path = self.workspace / f"{len(self._new)}.new"
+            path.write_text(content, encoding="utf-8")
+            content = path
+        self._new[name] = content
 
-    def _save(self) -> None:
+    def finish(self, succeeded: bool) -> Path:
+        """Put the results in place, and return their folder. Those of a failed run replace no report."""
+        self.refuse_to_replace([])
+        stale, new, folder = self._in_the_way(), self._new, self.path
+        if not succeeded and "index.html" in stale:
+            stale = {name for name in stale if name.startswith(f"{FAILED}/")}
+            new, folder = {f"{FAILED}/{name}": path for name, path in new.items()}, self.path / FAILED
+        self._save_record(self._written | new.keys())  # first, so that no file is ever unaccounted for
+        for name, path in new.items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            path.replace(self.path / name)
+        for name in stale - new.keys():
+            (self.path / name).unlink()
+            with suppress(OSError):  # only an empty folder goes
+                (self.path / name).parent.rmdir()
+        self._save_record((self._written - stale) | new.keys())
+        return folder
+
+    def _in_the_way(self) -> set[str]:
+        paths = [path for pattern in self._patterns for path in self.path.glob(pattern)]
+        return {path.relative_to(self.path).as_posix() for path in paths}
+
+    def _save_record(self, names: set[str]) -> None:
         with replacing(self.path / RECORD) as scratch:
-            scratch.write_text(json.dumps({"format": 1, "files": sorted(self.written)}, indent=1))
+            scratch.write_text(json.dumps({"format": 1, "files": sorted(names)}, indent=1))
+
+
+@contextmanager
+def writing_to(path: Path, numbers: list[str], inputs: Iterable[Path]) -> Iterator[OutputFolder]:
+    """The folder for a run of these notebooks, locked against other runs."""
+    path = path.expanduser().absolute()
+    if any(part.is_file() for part in [path, *path.parents]):
+        raise InputError(f"--out {path} must be a folder, and a file is in the way.")
+    path.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as cleanup:
+        try:
+            cleanup.enter_context(FileLock(path / LOCK, blocking=False))
+        except Timeout:
+            raise InputError(f"Another run is writing to {path}. Wait, or choose another --out.") from None
+        folder = OutputFolder(path, numbers)
+        folder.refuse_to_replace(inputs)
+        shutil.rmtree(folder.workspace, ignore_errors=True)  # that of a killed run
+        cleanup.callback(shutil.rmtree, folder.workspace, ignore_errors=True)
+        folder.workspace.mkdir(mode=0o700)
+        yield folder
+
+
+def _read_record(path: Path) -> set[str]:
+    if not path.exists():
+        return set()
+    try:
+        return set(json.loads(path.read_text())["files"])
+    except (ValueError, KeyError, TypeError):
+        raise InputError(
+            f"{path} is damaged, so earlier results cannot be told from your own files. Choose another --out."
+        ) from None

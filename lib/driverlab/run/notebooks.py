@@ -5,6 +5,7 @@ import difflib
 import math
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import nbformat
@@ -22,7 +23,8 @@ _EXPECTED = {"int": "a whole number from 0 to 4294967295", "float": "a number", 
 class Parameter:
     """A line `name: type = default  # comment` of the cell tagged `parameters`.
 
-    A comment that starts `one of: a, b` limits the values. Any other text that defaults to "" is a path.
+    A comment that starts `one of: a, b` limits the values. Any other text that defaults to "" is a path,
+    unless its comment starts `names`.
     """
 
     name: str
@@ -37,7 +39,7 @@ class Parameter:
 
     @property
     def is_path(self) -> bool:
-        return self.default == "" and not self.choices
+        return self.default == "" and not self.choices and not self.comment.startswith("names")
 
     def parse(self, text: str) -> Value:
         """The typed value. papermill would guess the type, and take `007` for 7 and `false` for true."""
@@ -78,11 +80,15 @@ class Notebook:
         return self.node.cells[0].source.splitlines()[0].lstrip("# ")
 
     @property
+    def short_title(self) -> str:
+        return self.name[3:].replace("_", " ")
+
+    @property
     def needs(self) -> list[str]:
         """The data files that it reads, from the patterns in its metadata."""
         return names_matching(*self.node.metadata.get("driverlab", {}).get("needs", []))
 
-    @property
+    @cached_property
     def parameters(self) -> dict[str, Parameter]:
         source = "\n".join(
             cell.source for cell in self.node.cells if "parameters" in cell.metadata.get("tags", [])
@@ -95,6 +101,14 @@ class Notebook:
                     name, ast.unparse(line.annotation), ast.literal_eval(line.value), comment
                 )
         return found
+
+    def input_paths(self, values: dict[str, Value]) -> dict[str, Path]:
+        """Those of these parameters that name a file or folder."""
+        return {
+            name: Path(str(value))
+            for name, value in values.items()
+            if value and self.parameters[name].is_path
+        }
 
 
 def select(names: list[str]) -> list[Notebook]:
@@ -126,3 +140,7 @@ def parse_parameters(notebooks: list[Notebook], given: list[list[str]]) -> dict[
             if name in notebook.parameters:
                 values[notebook.number][name] = notebook.parameters[name].parse(text)
     return values
+
+
+def needs_of(notebooks: list[Notebook]) -> list[str]:
+    return sorted({name for notebook in notebooks for name in notebook.needs})

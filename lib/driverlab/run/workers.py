@@ -1,0 +1,39 @@
+"""The cores or the cluster that a command's notebooks use."""
+
+import os
+from argparse import Namespace
+from importlib.util import find_spec
+
+from driverlab.errors import InputError
+
+
+def choose_workers(arguments: Namespace) -> None:
+    """Pass `--jobs` or `--scheduler` on to the kernels, where `run_pieces` reads them."""
+    if arguments.jobs is not None:
+        if arguments.jobs < 1:
+            raise InputError(f"--jobs must be 1 or more, not {arguments.jobs}.")
+        os.environ["DRIVERLAB_JOBS"] = str(arguments.jobs)
+    if arguments.scheduler:
+        if not find_spec("distributed"):
+            raise InputError('--scheduler needs Dask. In the checkout: pip install ".[cluster]"')
+        from distributed import Client
+
+        try:
+            Client(arguments.scheduler, timeout=10, set_as_default=False).close()
+        except (OSError, ValueError) as error:
+            raise InputError(f"No Dask scheduler answers at {arguments.scheduler}: {error}") from error
+        os.environ["DRIVERLAB_SCHEDULER"] = arguments.scheduler
+
+
+def share_cores(notebooks: int, profile: str) -> int:
+    """How many notebooks to run at once. Two, with half the cores each, overlap their serial steps.
+
+    That pays only among several: alone, or in a full run, notebook 01 would wait on its half.
+    """
+    from driverlab.parallel import local_workers
+
+    cores = local_workers()
+    if cores < 2 or notebooks < 4 or profile == "full":
+        return 1
+    os.environ["DRIVERLAB_JOBS"] = str(cores // 2)
+    return 2
