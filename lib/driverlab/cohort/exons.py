@@ -15,13 +15,14 @@ SPLICE_BASES = 2  # at each end of an intron
 @remembered
 def exons_on(build: str) -> pd.DataFrame:
     """`coding_exons` on `GRCh37`, or lifted to `GRCh38` without the genes that do not lift whole."""
-    exons = _known_exons(build)
+    exons = known_exons(build)
     together = exons.groupby(["gene", "chrom", "strand"]).gene.transform("size")
     return exons[together == exons.gene.map(coding_exons().gene.value_counts())].reset_index(drop=True)
 
 
 @remembered
-def _known_exons(build: str) -> pd.DataFrame:
+def known_exons(build: str) -> pd.DataFrame:
+    """The rows of `coding_exons` that lift to the build, under their own labels."""
     exons = coding_exons()
     if build == "GRCh37":
         return exons
@@ -60,7 +61,7 @@ def site_numbers(chrom: pd.Series, pos: pd.Series) -> np.ndarray:
 @remembered
 def _intervals(build: str, introns: bool) -> tuple[np.ndarray, np.ndarray, pd.Series]:
     """Sorted first sites, each with the last site and gene of the furthest-reaching interval so far."""
-    table = _spans(_known_exons(build)) if introns else _known_exons(build)
+    table = _spans(known_exons(build)) if introns else known_exons(build)
     first = site_numbers(table.chrom, table.start + 1 - SPLICE_BASES)
     order = np.argsort(first, kind="stable")
     last = site_numbers(table.chrom, table.end + SPLICE_BASES)[order]

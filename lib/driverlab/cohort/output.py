@@ -5,12 +5,23 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from Bio.Seq import reverse_complement
 
+from driverlab.datasets.nbdriver import DESCRIPTIVE_FEATURES
 from driverlab.formats.effects import change_parts
-from driverlab.formats.text import by_value, is_blank
+from driverlab.formats.text import TEXT, by_value, is_blank, with_values
 
 _CORE = ["sample", "gene", "chrom", "pos", "ref", "alt", "consequence"]
-_SCORES = ["population_frequency", "sift", "polyphen", "cadd", "condel", "am_pathogenicity"]
+_SCORES = [
+    "population_frequency",
+    "sift",
+    "polyphen",
+    "cadd",
+    "condel",
+    "am_pathogenicity",
+    *DESCRIPTIVE_FEATURES,
+]
+_COMPLEMENT = dict(zip("ACGT", "TGCA", strict=True))
 _AS_READ = ["file", "row", "sample", "gene", "chrom", "pos", "ref", "alt", "variant_class", "protein_change"]
 
 
@@ -57,11 +68,12 @@ def _objects(column: pd.Series, empty: str | None = None) -> np.ndarray:
 
 
 def _centred(context: pd.Series, ref: pd.Series) -> pd.Series:
-    """Each context that has the reference base in its middle, else ""."""
-    lengths, is_centred = context.str.len(), pd.Series(False, context.index)
-    for length in lengths[(ref.str.len() == 1) & (ref != "-") & (lengths % 2 == 1) & (lengths > 1)].unique():
-        is_centred |= (lengths == length) & (context.str[length // 2 : length // 2 + 1] == ref)
-    return context.where(is_centred, "")
+    """Each context on the strand that has the reference base in its middle, else ""."""
+    lengths, middle = context.str.len(), pd.Series("", context.index, TEXT)
+    for length in lengths[(lengths % 2 == 1) & (lengths > 1)].unique():
+        middle = middle.mask(lengths == length, context.str[length // 2 : length // 2 + 1])
+    is_reversed = by_value(middle, lambda base: _COMPLEMENT.get(base, "?")) == ref
+    return with_values(context.where(middle == ref, ""), by_value(context[is_reversed], reverse_complement))
 
 
 def _score(text: str) -> float:

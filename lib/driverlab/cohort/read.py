@@ -11,6 +11,7 @@ from driverlab.cohort.build import BUILDS, build_name, find_build
 from driverlab.cohort.coverage import with_coverage
 from driverlab.cohort.dropping import RowAccount
 from driverlab.cohort.gene_names import NO_GENE, resolved_genes, with_settled_genes
+from driverlab.cohort.isoforms import on_usual_protein
 from driverlab.cohort.model import Cohort
 from driverlab.cohort.output import dropped_table, mutation_table
 from driverlab.cohort.repeats import without_repeats
@@ -77,6 +78,7 @@ def read_cohort(
     calls["gene"] = resolved_genes(calls)
     build, notes = (build_name(str(build)), []) if build and not fasta else find_build(calls, fasta)
     account.notes += notes
+    calls, usual = on_usual_protein(calls, build)
     calls = account.drop(*without_repeats(calls))
     if fasta is not None:
         calls = _with_genome(calls, fasta, build, account)
@@ -139,6 +141,7 @@ def _with_genome(calls: pd.DataFrame, genome: Genome, build: str, account: RowAc
     bare = calls[calls.consequence == ""]
     if len(bare):
         found = annotate(bare, genome, build)
+        found = on_usual_protein(bare.assign(**found), build)[0][found.columns]
         calls = calls.assign(**{name: with_values(calls[name], found[name]) for name in found})
         account.notes.append(
             f"{len(bare):,} mutations were annotated from the genome, on one transcript per gene."

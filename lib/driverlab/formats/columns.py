@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from driverlab.datasets.nbdriver import DESCRIPTIVE_FEATURES
 from driverlab.errors import InputError
 from driverlab.formats.text import as_text, by_value, is_blank, plain_name, some
 
@@ -40,6 +41,9 @@ _HEADINGS = {
     "condel": "condel",
     "am_pathogenicity": "ampathogenicity alphamissensescore alphamissensepathogenicity alphamissense",
     "biotype": "biotype",
+    **{feature: plain_name(feature) for feature in DESCRIPTIVE_FEATURES},
+    "GERP": "gerp gerprs",
+    "CHASM": "chasm cancerdriverscoreoneminuschasm",
 }
 HEADINGS = {column: names.split() for column, names in _HEADINGS.items()}
 KNOWN = frozenset(name for names in HEADINGS.values() for name in names)

@@ -11,32 +11,33 @@ from Bio.Data.IUPACData import protein_letters_3to1
 
 from driverlab.formats.text import TEXT, by_value, plain_name, with_values
 
-# MAF classes, Sequence Ontology terms and ANNOVAR's words, as `plain_name` gives them. The worst come first.
-_TERMS = {
-    "splice": "splicesite splicing spliceacceptor splicedonor essentialsplice splicesitesnp splicesitedel "
-    "splicesiteins transcriptablation exonloss",
-    "frameshift": "frameshiftdel frameshiftins frameshiftdeletion frameshiftinsertion frameshiftsubstitution "
-    "frameshiftindel",
-    "nonsense": "stopgained stopgain stopgainsnv",
-    "nonstop": "stoplost stoploss stoplosssnv stopcodondel stopcodonins",
-    "start_lost": "startloss translationstartsite initiatorcodon startcodonsnp startcodondnp startcodononp "
-    "startcodondel startcodonins",
-    "inframe": "inframedel inframeins inframedeletion inframeinsertion inframeindel proteinaltering "
-    "conservativeinframedeletion conservativeinframeinsertion disruptiveinframedeletion "
-    "disruptiveinframeinsertion nonframeshiftdeletion nonframeshiftinsertion",
-    "missense": "nonsynonymous nonsynonymoussnv nonsynonymouscoding rareaminoacid nonframeshiftsubstitution",
-    "silent": "synonymous synonymoussnv synonymouscoding stopretained startretained",
-    "noncoding": "exon igr rna lincrna targetedregion transcript gene codingsequence codingtranscript "
-    "sequencefeature structuralinteraction proteinproteincontact incompleteterminalcodon",
-}
-CONSEQUENCE_RANK = {consequence: rank for rank, consequence in enumerate([*_TERMS, ""])}
-_CONSEQUENCE_OF = {
-    term: name for name, terms in _TERMS.items() for term in [plain_name(name), *terms.split()]
-}
-_NONCODING = re.compile(
-    "utr|flank|intron|intergenic|intragenic|stream|noncoding|ncrna|mirna|nmdtranscript|regulatory|promoter"
-    "|tfb|denovostart|splice.*(region|tract|5thbase)"
-)
+_WORST_FIRST = str.split("splice frameshift nonsense nonstop start_lost inframe missense silent noncoding")
+CONSEQUENCE_RANK = {consequence: rank for rank, consequence in enumerate([*_WORST_FIRST, ""])}
+# What a term holds, as `plain_name` gives it. MAF, the Sequence Ontology, ANNOVAR, COSMIC and others build
+# their terms from the same few words. The first pattern that fits decides.
+_TERM_PATTERNS = [
+    (
+        "noncoding",
+        "utr|flank|intron|intergenic|intragenic|stream|noncoding|ncrna|mirna|nmdtranscript|mediateddecay"
+        "|regulatory|promoter|tfb|denovostart|splice.*(region|tract|5thbase)",
+    ),
+    ("splice", "splic|transcriptablation|exonloss"),
+    ("missense", "missense|nonsynonymous|rareaminoacid|nonframeshift(block)?substitution"),
+    (
+        "inframe",
+        "inframe|nonframeshift|proteinaltering|^cds(del|ins|indel)|^itd$|internaltandemdup|codon(deletion|insertion)",
+    ),
+    ("frameshift", "frameshift"),
+    ("silent", "silent|synonymous|(stop|start)retained"),
+    ("nonsense", "nonsense|stopgain"),
+    ("nonstop", "nonstop|stoplos[st]|stopcodon(del|ins)"),
+    ("start_lost", "startlos[st]|translationstart|initiatorcodon|startcodon"),
+    (
+        "noncoding",
+        "^(exon|igr|rna|targetedregion|transcript|gene|coding(sequence|transcript)|sequencefeature"
+        "|structuralinteraction|proteinproteincontact|incompleteterminalcodon)(variant)?$",
+    ),
+]
 _ONE_LETTER = {name.upper(): letter for name, letter in protein_letters_3to1.items()} | {
     "TER": "*",
     "XAA": "X",
@@ -44,14 +45,17 @@ _ONE_LETTER = {name.upper(): letter for name, letter in protein_letters_3to1.ite
 _THREE_LETTERS = re.compile("|".join(name.title() for name in _ONE_LETTER))
 _AMINO_ACID = f"({'|'.join(_ONE_LETTER)}|[A-Z*])"
 _SUBSTITUTION = re.compile(rf"{_AMINO_ACID}(\d+)(?:{_AMINO_ACID}|=)")
+_SHORT_SUBSTITUTION = re.compile(r"([A-Z*])(\d+)([A-Z*])")
 
 
 @cache
 def consequence_of(words: str) -> str:
     """The worst consequence in a list of terms, or "" if none is known."""
-    terms = (re.sub("(variant|mutation)$", "", plain_name(term)) for term in re.split("[,;&+|]", words))
-    known = (_CONSEQUENCE_OF.get(term, "noncoding" if _NONCODING.search(term) else "") for term in terms)
-    return min(known, key=CONSEQUENCE_RANK.__getitem__)
+    return min(map(_consequence_of_term, re.split("[,;&+|]", words)), key=CONSEQUENCE_RANK.__getitem__)
+
+
+def _consequence_of_term(term: str) -> str:
+    return next((name for name, pattern in _TERM_PATTERNS if re.search(pattern, plain_name(term))), "")
 
 
 def short_change(change: str) -> str:
@@ -99,17 +103,42 @@ def substitution_effect(before: str, after: str, residue: int) -> str:
     return "nonsense" if after.count("*") > before.count("*") else "missense"
 
 
+def effect_of(words: str, change: str) -> str:
+    """The consequence of a call with an annotator's words and a short protein change."""
+    # Some annotators class an exon's last bases by the splice site nearby. Here the codon decides.
+    if _is_at_exon_edge(words) and _SHORT_SUBSTITUTION.fullmatch(change):
+        return _effect_of_change(change)
+    return consequence_of(words) or _effect_of_change(change)
+
+
+@cache
+def _is_at_exon_edge(words: str) -> bool:
+    return "splic" in words.lower() and consequence_of(words) in ("splice", "noncoding")
+
+
 def with_effects(calls: pd.DataFrame) -> pd.DataFrame:
-    """Add consequence, from variant_class or else from the protein change, and shorten protein_change."""
+    """Add each row's consequence, as `effect_of` gives it, and shorten protein_change."""
     changes = short_changes(calls.protein_change)
     consequence = by_value(calls.variant_class, consequence_of)
-    untold = (consequence == "") & (changes != "")
-    consequence = with_values(consequence, by_value(changes[untold], _effect_of_change))
-    return calls.assign(consequence=consequence, protein_change=changes)
+    is_open = by_value(
+        calls.variant_class, lambda words: _is_at_exon_edge(words) or not consequence_of(words), bool
+    )
+    rows = calls.index[is_open]
+    settled = pd.Series(
+        map(effect_of, calls.variant_class[rows].tolist(), changes[rows].tolist()), rows, TEXT
+    )
+    if "terms" in calls:
+        # vcf2maf's Splice_Region hides whether VEP's terms beside it said synonymous or intron.
+        vague = rows[settled.isin(["", "noncoding"])]
+        told = by_value(calls.terms[vague], consequence_of)
+        settled = with_values(settled, told[told != ""])
+    return calls.assign(consequence=with_values(consequence, settled), protein_change=changes)
 
 
 def _effect_of_change(change: str) -> str:
-    if match := re.fullmatch(r"([A-Z*])(\d+)([A-Z*])", change):
+    if not change:
+        return ""
+    if match := _SHORT_SUBSTITUTION.fullmatch(change):
         return substitution_effect(match[1], match[3], int(match[2]))
     marks = {
         "splice": "splice",

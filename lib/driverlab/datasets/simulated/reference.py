@@ -18,6 +18,16 @@ def coding_exons() -> pd.DataFrame:
     return exons.assign(start=start, end=start + size)[["gene", "chrom", "start", "end", "strand"]]
 
 
+@stands_in_for(real.usual_numbering)
+def usual_numbering() -> pd.DataFrame:
+    """A simulated gene has one protein."""
+    exons = coding_exons()
+    size = exons.end - exons.start
+    number = exons.groupby("gene").cumcount()
+    before = number.where(exons.strand == "+", world.EXONS - 1 - number)
+    return pd.DataFrame({"bases_before": before * size, "shift": 0})
+
+
 @stands_in_for(real.chain_file)
 def chain_file(source: str) -> Path:
     size, shift = 10**7, world.GRCH38_SHIFT
