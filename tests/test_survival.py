@@ -1,20 +1,17 @@
-from itertools import combinations
-
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lifelines import CoxPHFitter
 from lifelines.statistics import logrank_test
+from scipy.stats import poisson_binom
 from statsmodels.stats.multitest import multipletests
 
-from driverlab.cohort.builtin import metabric_cohort
-from driverlab.datasets.follow_up import metabric_follow_up
 from driverlab.errors import InputError
-from driverlab.papers.somatic_svm import outcomes
-from driverlab.plots.survival import kaplan_meier
-from driverlab.survival import logrank, survival_screen, with_carriers
+from driverlab.plots.survival import forest_plot, kaplan_meier
+from driverlab.survival import hazard_ratios, logrank, survival_screen, with_carriers
 
 
 def random_survival(size, seed=0, event_rate=0.6):
@@ -37,22 +34,108 @@ def test_logrank_equals_lifelines_with_ties(rows):
     assert ours.carriers.tolist() == [len(a), len(b)]
 
 
-def test_permutation_matches_enumeration_on_either_side():
-    table = random_survival(14)
-    groups = {f"g{number}": group for number, group in enumerate(combinations(range(14), 5))}
-    every = logrank(table, carrying(**groups))
-    excess = every.events - every.expected
-    for name in excess.sort_values().index[[40, 700, 1950]]:
-        exact = 2 * min((excess >= excess[name] - 1e-9).mean(), (excess <= excess[name] + 1e-9).mean())
-        screen = survival_screen(table, carrying(A=groups[name], B=set(range(14)) - set(groups[name])))
-        assert screen.p_value.tolist() == pytest.approx([exact, exact], rel=0.05)
+def random_groups(rng, patients, size, genes):
+    chosen = rng.random((genes, patients)).argsort()[:, :size]
+    return pd.DataFrame({"gene": np.repeat(range(genes), size), "patient": chosen.ravel()})
 
 
-def test_small_groups_are_calibrated_where_chi_square_is_not():
-    rng, table = np.random.default_rng(1), random_survival(2000, event_rate=0.15)
-    carriers = carrying(**{f"g{n}": rng.choice(2000, 5, replace=False) for n in range(8000)})
-    assert (logrank(table, carriers).p_value < 0.01).mean() > 0.02
-    assert (survival_screen(table, carriers).p_value < 0.01).mean() == pytest.approx(0.01, abs=0.004)
+def followed_for(last_seen, rng, hazard=1):
+    lifetime = rng.exponential(1 / hazard, len(last_seen))
+    return pd.DataFrame({"months": np.minimum(lifetime, last_seen), "event": lifetime < last_seen})
+
+
+@pytest.mark.parametrize("size", [5, 12, 60])
+def test_the_tail_is_that_of_one_draw_at_each_event(size):
+    rng = np.random.default_rng(size)
+    table = followed_for(rng.uniform(0, 2, 150), rng, np.where(np.arange(150) < size, 5, 1))
+    groups = {"planted": range(size), "last": table.months.nlargest(size).index, "any": range(80, 80 + size)}
+    screen = survival_screen(table, carrying(**groups))
+    for name, group in groups.items():
+        deaths = table[table.event]
+        shares = [table.index[table.months >= time].isin(group).mean() for time in deaths.months]
+        chances, observed = poisson_binom.pmf(range(len(shares) + 1), shares), deaths.index.isin(group).sum()
+        exact = min(1, 2 * chances[observed:].sum(), 2 * chances[: observed + 1].sum())
+        assert screen.p_value[name] == pytest.approx(exact, rel=0.3 if exact < 1e-4 else 0.1)
+
+
+@pytest.mark.parametrize(("follow_up", "times_as_long"), [(0.15, 1), (0.3, 5), (1, 0.2)])
+def test_the_level_holds_for_few_carriers_few_events_and_unequal_follow_up(follow_up, times_as_long):
+    rng, ours, textbook = np.random.default_rng(1), [], []
+    for _ in range(20):
+        last_seen = rng.uniform(0, follow_up, 300) * np.where(np.arange(300) < 100, times_as_long, 1)
+        tables = followed_for(last_seen, rng), random_groups(rng, 100, 6, 1000)
+        ours += list(survival_screen(*tables).p_value)
+        textbook += list(logrank(*tables).p_value)
+    for level in 0.05, 0.01, 0.001:
+        assert level / 20 < np.mean(np.less(ours, level)) <= level
+    assert np.mean(np.less(textbook, 0.001)) > 0.004
+
+
+def test_carriers_who_were_followed_longest_and_had_no_event():
+    rng = np.random.default_rng(0)
+    table = followed_for(rng.uniform(0, 0.3, 250), rng)
+    table.loc[:5, ["months", "event"]] = 0.4, False
+    row = survival_screen(table, carrying(A=range(6))).loc["A"]
+    assert row.events == 0 and 2 * np.exp(-1.5 * row.expected) < row.p_value < 2.2 * np.exp(-row.expected)
+    ratios = hazard_ratios(table, carrying(A=range(6), B=range(6, 250), nobody=[999]))
+    ratio, low, high = ratios.loc["A"]
+    others = np.array([(table.months >= time).sum() - 6 for time in table.months[table.event]])
+    assert ratio == low == 0 and np.prod(others / (others + 6 * high)) == pytest.approx(0.025)
+    assert ratios.loc["B"].tolist() == pytest.approx([np.inf, 1 / ratios.ratio_high["A"], np.inf])
+    assert ratios.loc["nobody"].isna().all()
+
+
+@pytest.mark.parametrize("column", ["burden", "cancer_type", "panel", "age", "stage"])
+def test_a_gene_that_only_marks_another_cause_is_not_found(column):
+    rng = np.random.default_rng(0)
+    cause = rng.integers(1, 5, 600)
+    table = followed_for(rng.uniform(0, 1, 600), rng, cause**1.5)
+    marks, acts = np.flatnonzero(rng.random(600) < cause**2 / 20), np.arange(60)
+    table.loc[acts, "months"] /= 4
+    carriers = carrying(marks=marks, acts=acts)
+    assert survival_screen(table, carriers).p_value["marks"] < 1e-8
+    table[column] = cause if column in ("burden", "age") else np.take(list(" bdac"), cause)
+    screen = survival_screen(table, carriers, adjust=[column] if column in ("age", "stage") else [])
+    assert screen.p_value["marks"] > 0.05 and screen.p_value["acts"] < 1e-8
+
+
+def test_large_groups_agree_with_an_adjusted_and_stratified_cox_model():
+    rng = np.random.default_rng(3)
+    age, kind = rng.normal(size=1500), rng.integers(0, 3, 1500)
+    is_carrier = rng.random(1500) < 0.5 + 0.4 * np.tanh(age)
+    table = followed_for(rng.uniform(0, 2, 1500), rng, np.exp(age / 2 + kind + is_carrier / 5))
+    table = table.assign(age=age, cancer_type=kind)
+    cox = (
+        CoxPHFitter()
+        .fit(table.assign(A=is_carrier), "months", "event", strata="cancer_type")
+        .summary.loc["A"]
+    )
+    carriers = carrying(A=np.flatnonzero(is_carrier))
+    ours = survival_screen(table, carriers, adjust=["age"]).p_value["A"]
+    assert cox.p < 0.05 and ours == pytest.approx(cox.p, rel=0.25)
+    expected = cox[["exp(coef)", "exp(coef) lower 95%", "exp(coef) upper 95%"]].tolist()
+    assert hazard_ratios(table, carriers, adjust=["age"]).loc["A"].tolist() == pytest.approx(expected, 1e-3)
+
+
+def test_a_stage_with_no_event_does_no_harm_and_a_gene_that_is_the_column_is_not_tested():
+    table = random_survival(200).assign(stage=["I"] * 20 + ["II"] * 180, flat=1)
+    table.loc[:19, "event"] = False
+    carriers = carrying(A=range(10, 60), B=range(100, 200))
+    assert hazard_ratios(table, carriers, adjust=["stage", "flat"]).gt(0.3).all(axis=None)
+    screen = survival_screen(table.assign(b=table.index >= 100), carriers, adjust=["stage", "flat", "b"])
+    assert screen.p_value["A"] > 0.05 and screen.reason["B"].startswith("the columns adjusted for")
+    with pytest.raises(InputError, match="Adjust for less"):
+        survival_screen(table.assign(name=table.index.astype(str)), carriers, adjust=["name"])
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 3)] * 3, st.booleans(), st.booleans()), min_size=2, max_size=30))
+def test_any_small_table_gives_a_p_value_or_a_reason_whatever_its_order(rows):
+    table = pd.DataFrame(rows, columns=["months", "burden", "panel", "event", "carrier"])
+    table.loc[0, "months"] = 1
+    carriers = carrying(A=table.index[table.carrier])
+    screen, turned = (survival_screen(rows, carriers, min_group=1) for rows in (table, table[::-1]))
+    assert (screen.p_value.between(0, 1, "right") == (screen.reason == "")).all()
+    np.testing.assert_allclose(screen.p_value, turned.p_value, rtol=1e-3)
 
 
 def test_a_planted_effect_is_found_and_untestable_groups_get_reasons():
@@ -64,7 +147,6 @@ def test_a_planted_effect_is_found_and_untestable_groups_get_reasons():
     )
     screen = survival_screen(table, carriers)
     assert screen.index[:2].tolist() == ["planted", "large"]
-    assert screen.test[:2].tolist() == ["permutation log-rank", "log-rank"]
     assert screen.q_value["planted"] < 1e-5
     assert screen.q_value[:2].tolist() == pytest.approx(multipletests(screen.p_value[:2], method="fdr_bh")[1])
     assert screen.reason[2:].to_dict() == {
@@ -87,6 +169,7 @@ def test_nothing_to_test():
     [
         (lambda table: table.assign(event=2), "event must be"),
         (lambda table: table.assign(months=-1), "not negative"),
+        (lambda table: table.assign(months=0), "all 0"),
         (lambda table: table.assign(months="soon"), "finite numbers"),
         (lambda table: table.drop(columns="event"), "no column event"),
         (lambda table: pd.concat([table, table]), "two survival rows"),
@@ -106,22 +189,14 @@ def test_the_plot_counts_those_still_at_risk():
     plt.close(figure)
 
 
-def test_cox_interaction_recovers_a_planted_ratio():
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame({"age": np.tile([30, 60], 600), "event": 1, "endpoint": "overall"})
-    hazard = np.where(table.index < 500, np.where(table.age < 45, 4, 0.8), 1)
-    table["months"] = rng.exponential(table.age / hazard)
-    fit = outcomes.age_interaction(table, "overall", range(500))
-    assert fit.low < 5 < fit.high and fit.p_value < 1e-6
-    assert [fit.hazard_ratio_young, fit.hazard_ratio_old] == pytest.approx([4, 0.8], rel=0.25)
-    assert outcomes.age_interaction(table, "overall", range(6)).reason.startswith("a group has fewer")
-
-
-@pytest.mark.real
-@pytest.mark.parametrize(
-    ("endpoint", "printed"), [("overall", ["0.018", "0.98"]), ("disease-specific", ["0.037", "0.88"])]
-)
-def test_the_published_r248q_p_values(endpoint, printed):
-    carriers = metabric_cohort().mutations.query("gene == 'TP53' and protein_change == 'R248Q'")["sample"]
-    groups = outcomes.age_groups(outcomes.without_other_deaths(metabric_follow_up()), endpoint).values()
-    assert [f"{outcomes.lifelines_p(with_carriers(group, carriers)):.2g}" for group in groups] == printed
+def test_the_forest_plot_draws_open_intervals_to_its_edge():
+    columns = ["hazard_ratio", "ratio_low", "ratio_high", "q_value"]
+    rows = {"$A$": [2, 1, 4, 0.01], "B": [0, 0, 1.8, 0.5], "C": [np.inf, 3, np.inf, 0.2], "D": [np.nan] * 4}
+    figure = forest_plot(pd.DataFrame(rows, columns).T.assign(carriers=6, events=3))
+    ax = figure.axes[0]
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["$A$", "B", "C"]
+    left, right = ax.get_xlim()
+    spans = [segment[:, 0].tolist() for segment in ax.collections[0].get_segments()]
+    assert spans == [[1, 4], [left, 1.8], [3, right]]
+    assert "2.00 (1.00 to 4.00)" in [text.get_text() for text in ax.texts]
+    plt.close(figure)

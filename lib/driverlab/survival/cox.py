@@ -1,0 +1,70 @@
+"""How much a mutation changes the hazard, by lifelines' Cox model."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.optimize import brentq
+
+from driverlab.survival.risk_sets import RiskSets
+from driverlab.survival.tables import RIDGE, carrier_matrix, complete, stratum_numbers
+from driverlab.survival.tails import Draws
+
+RATIO_COLUMNS = ["hazard_ratio", "ratio_low", "ratio_high"]
+ALPHA = 0.05
+
+
+def hazard_ratios(
+    survival: pd.DataFrame, carriers: pd.DataFrame, by: str = "gene", *, adjust: Sequence[str] = ()
+) -> pd.DataFrame:
+    """For each `by`: hazard_ratio of its carriers to the others, and ratio_low and ratio_high (95%).
+
+    The terms and strata are those of `survival_screen`. Each row is a fit of its own, so pass the carriers
+    of a few genes. If every event fell on one side, the ratio is 0 or infinite, and its other limit is
+    the ratio at which that has a chance of 2.5%. A ratio that cannot be estimated is NaN.
+    """
+    known = complete(survival, adjust)
+    names, carries = carrier_matrix(known, carriers, by)
+    ratios = pd.DataFrame(np.nan, names, RATIO_COLUMNS)
+    if known.event.any():
+        sets = RiskSets(known, adjust)
+        for row in range(len(names)):
+            ratios.iloc[row] = _ratio(known, sets, carries[[row]])
+    return ratios
+
+
+def _ratio(known: pd.DataFrame, sets: RiskSets, carries: sparse.csr_array) -> list[float]:
+    draws = Draws.of(sets, carries)
+    observed, possible = draws.observed.item(), draws.possible.item()
+    if possible == 0:
+        return [np.nan] * 3
+    if 0 < observed < possible:
+        return _cox(known, sets.terms, carries.toarray()[0])
+
+    def log_chance(tilt: float) -> float:
+        return tilt * observed - draws.cumulants(np.array([tilt])).item()
+
+    limit = np.exp(brentq(lambda tilt: log_chance(tilt) - np.log(ALPHA / 2), -30, 30))
+    return [0, 0, limit] if observed == 0 else [np.inf, limit, np.inf]
+
+
+def _cox(known: pd.DataFrame, terms: np.ndarray, is_carrier: np.ndarray) -> list[float]:
+    from lifelines import CoxPHFitter  # slow to import
+    from lifelines.exceptions import ConvergenceError, ConvergenceWarning
+
+    table = pd.DataFrame(terms).add_prefix("term")
+    table = table.assign(carrier=is_carrier, months=known.months.to_numpy(), event=known.event.to_numpy())
+    table["stratum"] = stratum_numbers(known)
+    strata = "stratum" if table.stratum.nunique() > 1 else None
+    # lifelines multiplies its penalty by the number of patients. The carriers' term has none.
+    penalty = np.append(np.full(terms.shape[1], RIDGE / len(table)), 0)
+    model = CoxPHFitter(alpha=ALPHA, penalizer=penalty)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # it warns of every term that few patients have
+        try:
+            model.fit(table if strata else table.drop(columns="stratum"), "months", "event", strata=strata)
+        except ConvergenceError:
+            return [np.nan] * 3
+    return list(np.exp([model.params_["carrier"], *model.confidence_intervals_.loc["carrier"]]))
