@@ -5,9 +5,8 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
-  - beautifulsoup4
   - biopython
-  - imbalanced-learn>=0.14
+  - imbalanced-learn>=0.14.1
   - ipykernel
   - ipywidgets
   - jinja2
@@ -15,16 +14,13 @@ dependencies:
   - jupyterlab
   - lifelines>=0.30.3
   - matplotlib-base
-  - nbconvert-core
   - numba
-  - numpy>=2
-  - openpyxl
+  - numpy>=2.0.1
   - pandas>=2.3,<3
   - papermill
-  - pooch
   - pyarrow
   - scikit-learn>=1.8
-  - scipy
+  - scipy>=1.15
   - seaborn
   - tqdm
   - pip

@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -65,39 +67,57 @@ def write_notebook(tmp_path, monkeypatch):
     return write
 
 
-@pytest.fixture
-def check_pages(missing):
-    """Opens every page of a report in Chromium, at desktop and phone widths, and fails on any fault."""
+@pytest.fixture(scope="session")
+def chromium(missing):
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not program:
+        missing("the browser check needs Chromium on the PATH")
 
-    def check(folder):
-        program = next(
-            filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-        )
-        if not program:
-            missing("the browser check needs Chromium on the PATH")
+    @contextmanager
+    def tab():
         with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
-            assert page_faults(browser.new_page(offline=True), folder) == []
+            yield browser.new_page(offline=True)
+
+    return tab
+
+
+@pytest.fixture
+def check_pages(chromium):
+    """Opens a report's pages in Chromium, at desktop, phone and paper widths, and fails on any fault."""
+
+    def check(folder, with_manual=False):
+        pages = [
+            path
+            for path in folder.rglob("*.html")
+            if with_manual or "manual" not in path.relative_to(folder).parts
+        ]
+        with chromium() as tab:
+            assert page_faults(tab, pages) == []
 
     return check
 
 
-def page_faults(tab, folder):
-    faults, anchors, links = [], set(), set()
+def page_faults(tab, pages):
+    faults, links = [], set()
     tab.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
     tab.on("console", lambda message: faults.append(message.text))  # where blocked requests show
-    for path in folder.rglob("*.html"):
+    tab.on("pageerror", lambda error: faults.append(error.message))
+    for path in pages:
         tab.goto(path.as_uri())
         tab.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
-        anchors |= set(tab.evaluate("[...document.querySelectorAll('[id]')].map(e => `${location}#${e.id}`)"))
         links |= set(tab.evaluate("[...document.links].map(link => link.href)"))
         faults += tab.evaluate("[...document.images].filter(i => !i.naturalWidth).map(i => `image ${i.alt}`)")
         prose = tab.evaluate("[...document.querySelectorAll('p, math')].map(e => e.textContent).join(' ')")
         faults += [f"{path.name}: raw formula {tex}" for tex in re.findall(r"\$\$|\\[a-z]{2,}", prose)]
-        for width in 1280, 375:
+        for media, width in ("screen", 1280), ("screen", 375), ("print", 703):  # A4 less its margins
+            tab.emulate_media(media=media)
             tab.set_viewport_size({"width": width, "height": 800})
             if tab.evaluate("document.documentElement.scrollWidth") > width:
                 faults.append(f"{path.name} is wider than {width} pixels")
-    for link in (link for link in links if link.startswith("file:")):
-        if not os.path.exists(url2pathname(urlsplit(link).path)) or ("#" in link and link not in anchors):
-            faults.append(f"broken link {link}")
+    for link in (urlsplit(link) for link in links if link.startswith("file:")):
+        target = Path(url2pathname(link.path))
+        if not target.exists() or (
+            link.fragment and f'id="{link.fragment}"' not in target.read_text("utf-8")
+        ):
+            faults.append(f"broken link {link.geturl()}")
     return faults

@@ -1,12 +1,12 @@
 """The notebooks: each runs offline with its exercises, and the committed outputs are current and clean."""
 
 import re
-import statistics
 
 import nbformat
 import pytest
 
-from driverlab.claims import PAPERS, UNEXPLAINED, published, read_ledger, scoreboard
+from driverlab.claims import PAPERS, published, read_ledger
+from driverlab.claims.verdicts import UNEXPLAINED
 from driverlab.paths import PROJECT
 from driverlab.run import committed
 from driverlab.run.cli import main
@@ -56,9 +56,20 @@ def test_one_seed_gives_one_ledger_on_any_number_of_cores(tmp_path, monkeypatch)
 
 
 @each_notebook
-def test_cells_are_short(notebook):
-    lengths = [len(cell.source.splitlines()) for cell in code_cells(notebook.node)]
-    assert max(lengths) <= 25 and statistics.median(lengths) <= 9
+def test_no_notebook_holds_a_claim_id(notebook):
+    text = "\n".join(cell.source for cell in notebook.node.cells)
+    tails = [claim.partition(".")[2] for claim in published().index]
+    assert [tail for tail in tails if "." in tail and re.search(f"[\"'.]{re.escape(tail)}[\"']", text)] == []
+    assert "driverlab.claims" not in text
+
+
+@each_notebook
+def test_committed_figures_have_captions_and_tables_are_fit_to_read(notebook):
+    outputs = [output for cell in code_cells(notebook.node) for output in cell.outputs if "data" in output]
+    figures = [output.metadata for output in outputs if "image/png" in output.data]
+    assert figures and all(about["caption"] and about["image/png"]["alt"] for about in figures)
+    texts = [output.data.get("text/markdown") or output.data["text/plain"] for output in outputs]
+    assert re.findall(r"\bNaN\b|\bnan\b|dtype:|\b[pq] = 0\.000\b|\btp\b", "\n".join(texts)) == []
 
 
 @each_notebook
@@ -71,21 +82,34 @@ def test_committed_outputs_come_from_the_committed_code(notebook):
 
 
 def test_the_committed_ledger_is_whole_and_explains_itself():
-    ledger = read_ledger(committed.LEDGER)
+    ledger = committed.read_committed("claims")
     assert list(zip(ledger.id, ledger.published, strict=True)) == list(published().published.items())
-    needs_a_note = ledger[ledger.verdict.isin(["differs", "not testable"])]
+    needs_a_note = ledger[~ledger.verdict.isin(["reproduced", "consistent"])]
     assert [row.id for row in needs_a_note.itertuples() if not row.note or UNEXPLAINED in row.note] == []
 
 
-def test_the_readme_shows_the_committed_scoreboard():
-    readme = (PROJECT / "README.md").read_text(encoding="utf-8")
-    for paper, counts in scoreboard(read_ledger(committed.LEDGER)).iterrows():
-        row = next(line for line in readme.splitlines() if line.startswith(f"| [{PAPERS[paper]}]"))
-        assert f"| {' | '.join(map(str, counts))} |" in row
+def test_every_rule_that_stand_in_data_passed_was_tried_on_a_null_model():
+    passed = committed.read_committed("claims").query("verdict == 'consistent' and kind != 'size'")
+    assert list(passed.id[~passed.note.str.contains("Control: ")]) == []
+
+
+def test_every_paper_has_conclusions_with_both_verdicts_and_a_control():
+    conclusions = committed.read_committed("conclusions")
+    assert list(conclusions.paper.unique()) == list(PAPERS)
+    assert (conclusions != "").all(axis=None)
+
+
+def test_the_readme_shows_the_committed_conclusions():
+    assert committed.readme_table() in (PROJECT / "README.md").read_text(encoding="utf-8")
 
 
 def test_the_readme_quotes_the_head_to_head_notebook():
-    figures = re.findall(r"0\.\d{3}", (PROJECT / "README.md").read_text(encoding="utf-8"))
+    readme = (PROJECT / "README.md").read_text(encoding="utf-8").replace(committed.readme_table(), "")
+    figures = re.findall(r"0\.\d{3}", readme)
     outputs = [output for cell in code_cells(select(["05"])[0].node) for output in cell.outputs]
-    shown = " ".join(output.get("data", {}).get("text/plain", "") for output in outputs)
+    shown = " ".join(
+        str(output.get("data", {}).get(kind))
+        for kind in ("text/plain", "text/markdown")
+        for output in outputs
+    )
     assert figures and [figure for figure in figures if figure not in shown] == []

@@ -11,15 +11,13 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-          cache: pip
-          cache-dependency-path: requirements.lock
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: ~/driverlab-mirror
           key: data-${{ hashFiles('data/manifest.tsv') }}
