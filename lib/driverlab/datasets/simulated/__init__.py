@@ -2,7 +2,7 @@
 
 from driverlab.datasets.simulated import (
     annotated,
-    brca1,
+    assays,
     ding,
     drive,
     follow_up,
@@ -21,7 +21,7 @@ from driverlab.datasets.simulated import (
 
 __all__ = [
     "annotated",
-    "brca1",
+    "assays",
     "ding",
     "drive",
     "follow_up",
