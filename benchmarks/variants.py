@@ -7,7 +7,6 @@ from timing import Timing, timed
 
 from driverlab import score_variants
 from driverlab.cohort.pooled import pooled_tcga
-from driverlab.models.scorer import trained_weights
 
 
 def bench_score_variants() -> Timing:
@@ -17,7 +16,7 @@ def bench_score_variants() -> Timing:
     """
     tcga = pooled_tcga()
     rows = tcga.mutations.sample(3_000_000, replace=True, random_state=0, ignore_index=True)
-    trained_weights()
+    score_variants(["KRAS G12D"])
     tenth, tenth_s = timed(lambda: score_variants(replace(tcga, mutations=rows[:300_000])))
     whole, whole_s = timed(lambda: score_variants(replace(tcga, mutations=rows)))
     np.testing.assert_array_equal(whole.driver_score[: len(tenth)], tenth.driver_score)

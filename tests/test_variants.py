@@ -9,18 +9,19 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from scipy.stats import entropy
 
-from driverlab import InputError, read_cohort, score_variants
-from driverlab.cohort.builtin import tcga_cohort
+from driverlab import read_cohort, score_variants
+from driverlab.cohort.builtin import msk_cohort, tcga_cohort
 from driverlab.datasets import nbdriver, proteins
 from driverlab.datasets.cache import stored
 from driverlab.datasets.simulated import world
-from driverlab.features.amino_acids import amino_acid_features, encode_protein
-from driverlab.features.conservation import alignment, conservation_features
+from driverlab.features.amino_acids import amino_acid_features, encode_protein, fold_features
+from driverlab.features.conservation import alignment, profile
 from driverlab.features.domains import in_domain, isoform_domains
 from driverlab.features.isoforms import choose_isoform, encode_variants
+from driverlab.features.recurrence import STUDIES, chance_counts, recurrence_q_values
 from driverlab.features.variants import domains_as_numbered, variant_features
 from driverlab.genetic_code import AMINO_ACIDS
-from driverlab.models import scorer
+from driverlab.models import combined, scorer
 from driverlab.plots.lollipop import lollipops
 
 
@@ -40,13 +41,21 @@ def test_chemistry_matches_the_published_tables():
     assert table[4:].isna().all(axis=None)
 
 
+def test_strain_on_the_fold_has_no_sign():
+    table = fold_features(pd.DataFrame({"ref_aa": [*"LDGW"], "alt_aa": [*"DLPG"]}))
+    assert table.hydropathy_moved[0] == table.hydropathy_moved[1] == pytest.approx(7.3)
+    assert table.core_weakened.tolist() == pytest.approx([3.8 * 7.3, 0, 0, 0])
+    assert table.becomes_charged.tolist() == [1, 0, 0, 0] and table.to_proline.tolist() == [0, 0, 1, 0]
+    assert table.volume_lost.tolist() == [57, 0, 0, 167]
+
+
 @given(
     st.lists(st.text("ACD-", min_size=4, max_size=4), max_size=8), st.integers(0, 3), st.sampled_from("DE")
 )
 def test_conservation_equals_a_plain_count(orthologues, site, alt):
     sequences = ["ACAC", *(sequence for sequence in orthologues if sequence != "----")]
     codes = np.array([encode_protein(sequence) for sequence in sequences])
-    ours = conservation_features(codes, np.array([site]), encode_protein(alt))
+    ours = profile(codes).features(np.array([site]), encode_protein(alt))
     column = [sequence[site] for sequence in sequences]
     distances = [np.mean([a != b for a, b in zip(s, "ACAC", strict=True) if a != "-"]) for s in sequences]
 
@@ -129,36 +138,26 @@ def test_each_unusable_variant_gets_its_reason(cohort, monkeypatch):
     assert reasons[0] is None and "reference amino acid" in reasons[1]
     assert reasons[2:].str.contains("not a single").all()
     assert score_variants(replace(cohort, mutations=row.head(0), build="GRCh38")).empty
-    with pytest.raises(InputError, match="read_cohort"):
-        score_variants(rows)
-    few = proteins.orthologues("TP53").head(5)
-    monkeypatch.setattr(proteins, "orthologues", lambda gene: few)
-    assert "fewer than 10" in score_variants(replace(cohort, mutations=row)).reason[0]
-
-
-def test_only_the_cohorts_orthologues_are_read_once_trained(cohort, monkeypatch):
-    scorer.trained_weights()
-    load, read = proteins.orthologues, []
-    monkeypatch.setattr(proteins, "orthologues", lambda gene: read.append(gene) or load(gene))
-    score_variants(cohort)
-    assert sorted(read) == ["KRAS", "PTEN", "TP53"]
+    monkeypatch.setattr("driverlab.features.variants.MIN_ORTHOLOGUES", 1000)
+    assert "orthologues cover this residue" in score_variants(replace(cohort, mutations=row)).reason[0]
 
 
 def test_training_never_sees_brca1(monkeypatch):
-    expected, brown = scorer.trained_weights(), nbdriver.brown()
+    expected, brown = combined.trained_weights(STUDIES), nbdriver.brown()
     flipped = brown.assign(label=brown.label.mask(brown.gene == "BRCA1", 1 - brown.label))
     monkeypatch.setattr(nbdriver, "brown", lambda: flipped)
-    pd.testing.assert_frame_equal(scorer.trained_weights.__wrapped__(), expected)
+    pd.testing.assert_frame_equal(scorer.train().weights_, expected)
 
 
 def test_stored_results_are_kept_apart_by_source_and_code(monkeypatch, tmp_path):
     monkeypatch.setenv("DRIVERLAB_CACHE", str(tmp_path))
     numbers = iter(range(9))
 
-    @stored
-    def counter():
+    def count():
         return pd.DataFrame({"number": [next(numbers)]})
 
+    count.__module__ = "driverlab.features"
+    counter = stored(count)
     assert [counter().number[0], counter().number[0]] == [0, 0]
     monkeypatch.setenv("DRIVERLAB_DATA", "real")
     assert counter().number[0] == 1
@@ -178,6 +177,35 @@ def test_the_scorer_is_calibrated_and_gains_nothing_from_a_genes_share_of_driver
     )
     weights = confounded.weights_.weight  # an unweighted fit would give 1 to both
     assert weights[["signal", "gene_level"]].tolist() == pytest.approx([1, 0], abs=0.15)
+
+
+def test_recurrence_finds_planted_hot_spots_and_not_fast_sites():
+    rng = np.random.default_rng(0)
+    human, gene = rng.integers(19, size=60_000), np.repeat(np.arange(30), 2000)
+    rate = 0.05 * np.where(human == 0, 10, 1) * rng.uniform(0.5, 2, 30)[gene] * rng.exponential(size=60_000)
+    tumours = rng.poisson(rate)
+    hot = rng.choice(np.flatnonzero(human > 0), 40, replace=False)
+    tumours[hot] += 6
+    place = np.flatnonzero(tumours)
+    q_values = recurrence_q_values(tumours[place], chance_counts(human, gene, place, np.full(len(place), 19)))
+    called = set(place[q_values < 0.05])
+    assert (np.delete(tumours, hot) >= 6).sum() > 10  # a count alone would not do
+    assert called >= set(hot) and len(called) < 1.25 * len(hot)
+    assert (q_values[tumours[place] == 1] == 1).all()
+
+
+def test_the_scorer_scores_as_the_stored_weights_do():
+    table = scorer.with_features(nbdriver.brown())
+    by_name = score_variants(table[["gene", "protein_change"]]).dropna(subset="driver_score")
+    assert len(by_name) > 0.95 * len(table) and table.beyond_chance.max() > 4
+    assert scorer.train().predict_proba(table)[by_name.index, 1] == pytest.approx(by_name.driver_score)
+
+
+def test_a_study_that_is_left_out_counts_for_nothing():
+    rows = msk_cohort().mutations.query("gene == 'KRAS' and consequence == 'missense'")
+    both, tcga, msk = (combined.evidence(rows, studies=studies) for studies in [STUDIES, ("TCGA",), ("MSK",)])
+    assert (both.public_tumours == tcga.public_tumours + msk.public_tumours).all()
+    assert (msk.public_tumours > 0).all() and (tcga.public_tumours == 0).any()
 
 
 def test_lollipop_stems_are_the_counts(cohort):
@@ -204,3 +232,28 @@ def test_a_known_driver_outscores_a_common_polymorphism():
     calls = pd.DataFrame(rows, columns=columns).assign(variant_class="Missense_Mutation")
     score = score_variants(read_cohort(calls, build="GRCh37")).set_index("protein_change").driver_score
     assert score.R248Q > 0.8 and score.P72R < 0.2
+
+
+@pytest.mark.real
+def test_established_drivers_score_high_and_one_offs_of_hypermutated_tumours_low():
+    cohort = msk_cohort()
+    scored = score_variants(cohort).dropna(subset="driver_score")
+    by_change = scored.groupby(["gene", "protein_change"]).driver_score
+    assert (by_change.first()[by_change.size() >= 10] > 0.5).mean() >= 0.97
+    is_one_off = (by_change.transform("size") == 1) & scored["sample"].map(cohort.sample_table.hypermutated)
+    assert scored.driver_score[is_one_off].median() < 0.2
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["GNAS R201C", "GNAS R844C"],
+        ["MYD88 L252P", "MYD88 L265P", "MYD88 L273P"],
+        ["H3-3A K28M", "H3F3A K27M"],
+        ["ERBB2 R678Q", "her2 r678q"],
+    ],
+)
+def test_a_real_change_has_one_score_under_each_of_its_names(names):
+    scores = score_variants(names).driver_score
+    assert (scores == scores[0]).all() and scores[0] > 0.8

@@ -11,7 +11,7 @@ _HOMES = {
     "best_bandwidth": "models.kde",
     "find_driver_genes": "genes.find",
     "read_cohort": "cohort.read",
-    "score_variants": "models.scorer",
+    "score_variants": "models.score",
 }
 __all__ = list(_HOMES)
 

@@ -1,6 +1,7 @@
 """Proteins: orthologues aligned to the human sequence, and annotated domains."""
 
 import pandas as pd
+from pyarrow import csv
 
 from driverlab.datasets.cache import cached_table, remembered, with_stand_in
 from driverlab.datasets.fetch import fetch, fetch_all, names_matching
@@ -20,7 +21,7 @@ def _fetch_every_alignment() -> None:
     fetch_all(names_matching("orthologues/*"))
 
 
-@cached_table
+@with_stand_in
 def orthologues(gene: str) -> pd.DataFrame:
     """One row per Ensembl orthologue: human, and orthologue cut to the same length, with `-` for a gap.
 
@@ -28,8 +29,9 @@ def orthologues(gene: str) -> pd.DataFrame:
     """
     _fetch_every_alignment()
     columns = {"human_profile_seq": "human", "ortho_profile_seq": "orthologue"}
-    table = pd.read_csv(fetch(f"orthologues/{gene}"), usecols=list(columns), engine="pyarrow")
-    return table.rename(columns=columns).astype({"human": "category"})
+    wanted = csv.ConvertOptions(include_columns=list(columns))
+    table = csv.read_csv(fetch(f"orthologues/{gene}"), csv.ReadOptions(use_threads=False), None, wanted)
+    return table.rename_columns(columns).to_pandas(use_threads=False)
 
 
 @cached_table

@@ -61,12 +61,37 @@ def _every_substitution() -> pd.DataFrame:
     return pd.concat([scores, change.drop(columns="composition").add_suffix("_change"), before], axis=1)
 
 
-_SUBSTITUTIONS = _every_substitution()
-AMINO_ACID_FEATURES = list(_SUBSTITUTIONS)
+def _every_strain_on_the_fold() -> pd.DataFrame:
+    """A change harms a fold in either direction, which a linear model cannot learn from signed changes."""
+    ref, alt = (PROPERTIES.iloc[codes] for codes in np.divmod(np.arange(400), 20))
+    volume, hydropathy = (alt[name].to_numpy() - ref[name].to_numpy() for name in ("volume", "hydropathy"))
+    strains = {
+        "to_proline": alt.index == "P",
+        "becomes_charged": (alt.charge.to_numpy() != 0) & (ref.charge.to_numpy() == 0),
+        "volume_gained": volume.clip(0),
+        "volume_lost": (-volume).clip(0),
+        "hydropathy_moved": np.abs(hydropathy),
+        # The more hydrophobic a residue, the likelier it is to be buried.
+        "core_weakened": ref.hydropathy.to_numpy().clip(0) * (-hydropathy).clip(0),
+    }
+    return pd.DataFrame(strains, dtype=float)
+
+
+_SUBSTITUTIONS, _STRAINS = _every_substitution(), _every_strain_on_the_fold()
+AMINO_ACID_FEATURES, FOLD_FEATURES = list(_SUBSTITUTIONS), list(_STRAINS)
 
 
 def amino_acid_features(mutations: pd.DataFrame) -> pd.DataFrame:
     """`AMINO_ACID_FEATURES` of rows with ref_aa and alt_aa. NaN unless both are amino acids."""
+    return _of_pairs(_SUBSTITUTIONS, mutations)
+
+
+def fold_features(mutations: pd.DataFrame) -> pd.DataFrame:
+    """Like `amino_acid_features`, for `FOLD_FEATURES`."""
+    return _of_pairs(_STRAINS, mutations)
+
+
+def _of_pairs(table: pd.DataFrame, mutations: pd.DataFrame) -> pd.DataFrame:
     ref, alt = amino_acid_codes(mutations.ref_aa), amino_acid_codes(mutations.alt_aa)
     pair = np.where((ref >= 0) & (alt >= 0), 20 * ref + alt, -1)
-    return _SUBSTITUTIONS.reindex(pair).set_axis(mutations.index)
+    return table.reindex(pair).set_axis(mutations.index)

@@ -1,11 +1,12 @@
 """What the orthologues of a protein say about each residue and each substitution."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 from scipy.special import entr
-from scipy.stats import rankdata
 
 from driverlab.features.amino_acids import BLOSUM62, encode_protein
 
@@ -24,6 +25,7 @@ CONSERVATION_FEATURES = [
     "distance_to_change_nearby",
     "distance_preserved",
     "unlike_any_seen",
+    "blosum_to_column",
 ]
 
 
@@ -45,38 +47,81 @@ def _distances(codes: np.ndarray) -> np.ndarray:
     return 1 - np.count_nonzero((codes == codes[0]) & (codes >= 0), axis=1) / aligned.clip(1)
 
 
-def conservation_features(codes: np.ndarray, site: np.ndarray, alt: np.ndarray) -> dict[str, np.ndarray]:
-    """`CONSERVATION_FEATURES`, sift_like and orthologues, for changes to `alt` at `site` (from 0).
+@dataclass(frozen=True)
+class Profile:
+    """What an alignment says about each residue, with a row for each. Profiles of proteins can be joined.
+
+    `residues` has the features that do not depend on the new amino acid. By amino acid, `counts` has the
+    number of sequences that carry it, and `nearest` the distance of the nearest one, or 1 if none does.
+    """
+
+    residues: pd.DataFrame
+    human: np.ndarray
+    counts: np.ndarray
+    nearest: np.ndarray
+
+    def features(self, site: np.ndarray, alt: np.ndarray) -> dict[str, np.ndarray]:
+        """`CONSERVATION_FEATURES`, sift_like and orthologues, for changes to `alt` at `site` (from 0).
+
+        sift_like is the chance of `alt` over that of the column's likeliest amino acid, as in SIFT (Ng and
+        Henikoff 2003); it alone is low when damaging.
+        """
+        counts = self.counts[site].astype(float)
+        frequency = counts / counts.sum(axis=1, keepdims=True).clip(1)
+        # A matrix product's last digit can depend on the number of rows; einsum's does not.
+        exchanged = np.einsum("ra,ab->rb", frequency, _EXCHANGE)
+        chance = (1 - PSEUDOCOUNT_SHARE) * frequency + PSEUDOCOUNT_SHARE * exchanged
+        rows = np.arange(len(site))
+        of_ref, of_alt = chance[rows, self.human[site]], chance[rows, alt]
+        return {
+            **{str(name): column.to_numpy()[site] for name, column in self.residues.items()},
+            "log_odds": np.log(of_ref / of_alt),
+            "distance_to_alt": self.nearest[site, alt],
+            "unlike_any_seen": -np.where(counts > 0, BLOSUM62[alt], BLOSUM62.min()).max(axis=1),
+            "blosum_to_column": (frequency * BLOSUM62[alt]).sum(axis=1),
+            "sift_like": of_alt / chance.max(axis=1),
+        }
+
+
+def profile(codes: np.ndarray) -> Profile:
+    """The profile of an `alignment`.
 
     conservation is minus the column's entropy in nats, less its share of gaps. A distance is that of a
-    whole orthologue from the human protein: the nearest one that has `alt`, the nearest that has any other
-    amino acid, and the farthest that keeps the human one. sift_like is the chance of `alt` over that of the
-    column's likeliest amino acid, as in SIFT (Ng and Henikoff 2003); it alone is low when damaging.
+    whole orthologue from the human protein: the nearest one that has a given amino acid, the nearest that
+    has any other than the human one, and the farthest that keeps the human one.
     """
     length, human, distance = codes.shape[1], codes[0], _distances(codes)
-    cell = (codes + (21 * np.arange(length) + 1)).ravel()  # 21 cells a column, the gap first
-    counts = np.bincount(cell, minlength=21 * length).reshape(length, 21)[:, 1:]
-    nearest = np.ones(21 * length)
-    np.minimum.at(nearest, cell, np.repeat(distance, length))
+    cells = codes + (21 * np.arange(length) + 1)  # 21 cells a column, the gap first
+    counts = np.bincount(cells.ravel(), minlength=21 * length).reshape(length, 21)[:, 1:]
+    nearest, farthest_kept = np.ones(21 * length), np.zeros(length)
+    order = np.argsort(distance)
+    for sequence in order[::-1]:
+        nearest[cells[sequence]] = distance[sequence]
+    for sequence in order:
+        farthest_kept[codes[sequence] == human] = distance[sequence]
     nearest = nearest.reshape(length, 21)[:, 1:]
     to_change = np.where(np.arange(20) == human[:, None], 1, nearest).min(axis=1)
 
     depth = counts.sum(axis=1)
-    frequency = counts / depth.clip(1)[:, None]
-    conservation = -entr(frequency).sum(axis=1) - (1 - depth / len(codes))
-    chance = ((1 - PSEUDOCOUNT_SHARE) * frequency + PSEUDOCOUNT_SHARE * frequency @ _EXCHANGE)[site]
-    of_ref, of_alt = (chance[np.arange(len(site)), residue] for residue in (human[site], alt))
+    conservation = -entr(counts / depth.clip(1)[:, None]).sum(axis=1) - (1 - depth / len(codes))
     nearby = {f"conservation_within_{width}": gaussian_filter1d(conservation, width) for width in (1, 3, 10)}
-    return {
-        "conservation": conservation[site],
-        "conservation_rank": rankdata(conservation)[site] / length,
-        **{name: values[site] for name, values in nearby.items()},
-        "log_odds": np.log(of_ref / of_alt),
-        "distance_to_alt": nearest[site, alt],
-        "distance_to_change": to_change[site],
-        "distance_to_change_nearby": gaussian_filter1d(to_change, 2)[site],
-        "distance_preserved": ((codes[:, site] == human[site]) * distance[:, None]).max(axis=0),
-        "unlike_any_seen": -np.where(counts[site] > 0, BLOSUM62[alt], BLOSUM62.min()).max(axis=1),
-        "sift_like": of_alt / chance.max(axis=1),
-        "orthologues": depth[site] - 1,
+    residues = {
+        "conservation": conservation,
+        "conservation_rank": pd.Series(conservation).rank().to_numpy() / length,
+        **nearby,
+        "distance_to_change": to_change,
+        "distance_to_change_nearby": gaussian_filter1d(to_change, 2),
+        "distance_preserved": farthest_kept,
+        "orthologues": depth - 1.0,
     }
+    return Profile(pd.DataFrame(residues), human, counts.astype(np.uint16), nearest.astype(np.float32))
+
+
+def joined(profiles: Sequence[Profile]) -> Profile:
+    """One profile with the rows of all, in order."""
+    return Profile(
+        pd.concat([part.residues for part in profiles], ignore_index=True),
+        np.concatenate([part.human for part in profiles]),
+        np.concatenate([part.counts for part in profiles]),
+        np.concatenate([part.nearest for part in profiles]),
+    )

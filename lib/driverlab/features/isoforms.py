@@ -47,9 +47,11 @@ class Isoform:
         exon, codon = _codons(self.exons, variants["base"])
         # Exon -1, for a position outside them all, reads the appended value.
         shift, shared = np.append(self.shift, 0)[exon], np.append(self.shared, self.numbered_alike)[exon]
-        sites = [np.where(exon >= 0, codon + shift, -1), np.where(self.numbered_alike, variants["site"], -1)]
+        by_position = np.where(exon >= 0, codon + shift, -1)
+        by_number = np.where(self.numbered_alike, variants["site"], -1)
         protein = encode_protein(self.protein)
-        return np.select([shared & _holds(protein, site, variants["ref"]) for site in sites], sites, -1)
+        fits = [shared & holds(protein, site, variants["ref"]) for site in (by_position, by_number)]
+        return np.where(fits[0], by_position, np.where(fits[1], by_number, -1))
 
 
 def choose_isoform(proteins: list[str], exons: np.ndarray, known: np.ndarray) -> Isoform:
@@ -61,14 +63,15 @@ def choose_isoform(proteins: list[str], exons: np.ndarray, known: np.ndarray) ->
     for protein in proteins:
         codes = encode_protein(protein)
         shift = _exon_shifts(codes, exon, codon, ref, len(exons))
-        agrees = _holds(codes, codon + shift[exon], ref)
+        agrees = holds(codes, codon + shift[exon], ref)
         shared = np.bincount(exon, np.where(agrees, 1, -1), len(exons)) >= 0
-        alike = _holds(codes, known["site"], known["ref"]).sum() >= len(known) / 4  # chance gives 1 in 16
+        alike = holds(codes, known["site"], known["ref"]).sum() >= len(known) / 4  # chance gives 1 in 16
         fits.append((agrees.sum(), Isoform(protein, exons, shift, shared, alike)))
     return max(fits, key=lambda fit: fit[0])[1]
 
 
-def _holds(protein: np.ndarray, site: np.ndarray, ref: np.ndarray) -> np.ndarray:
+def holds(protein: np.ndarray, site: np.ndarray, ref: np.ndarray) -> np.ndarray:
+    """Whether the protein's codes have `ref` at each `site`, which may lie beyond its ends."""
     return (site >= 0) & (site < len(protein)) & (ref >= 0) & (protein.take(site, mode="clip") == ref)
 
 

@@ -1,4 +1,4 @@
-"""A calibrated score for missense variants, trained on experimental labels."""
+"""Training our scorer of missense variants on experimental labels."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -12,22 +12,21 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import StandardScaler
 
-from driverlab.cohort.model import Cohort
-from driverlab.datasets import nbdriver, proteins
-from driverlab.datasets.cache import stored
-from driverlab.errors import InputError
-from driverlab.features.amino_acids import AMINO_ACID_FEATURES
+from driverlab.datasets import nbdriver
+from driverlab.features.amino_acids import AMINO_ACID_FEATURES, FOLD_FEATURES
 from driverlab.features.conservation import CONSERVATION_FEATURES
-from driverlab.features.variants import NO_ALIGNMENT, RECURRENCE_FEATURES, assayed_rows, variant_features
+from driverlab.features.recurrence import RECURRENCE_FEATURES, STUDIES
+from driverlab.features.variants import assayed_rows, variant_features
+from driverlab.models.combined import UNFITTED, log_odds
 
 FEATURE_GROUPS = {
     "conservation": CONSERVATION_FEATURES,
-    "recurrence": RECURRENCE_FEATURES,
-    "amino acid": AMINO_ACID_FEATURES,
+    "recurrence": [*RECURRENCE_FEATURES, UNFITTED],
+    "amino acid": [*AMINO_ACID_FEATURES, *FOLD_FEATURES],
     "domain": ["in_domain"],
 }
 FEATURES = tuple(name for group in FEATURE_GROUPS.values() for name in group)
-# Never trained on, so that its saturation assay stays an outside test of the scores that users get.
+# Never trained on, so that its saturation assay can test the scores that users get.
 HELD_OUT_GENE = "BRCA1"
 
 
@@ -36,13 +35,16 @@ class VariantScorer(ClassifierMixin, BaseEstimator):
 
     `X` is a table with gene and `features`. The gene sets weights and folds, and plays no part in a score.
     After fitting, `weights_` has each feature's mean and its log odds per unit, and the intercept.
+
+    beyond_chance keeps a weight of 1. Variants are assayed because they recur, so among assayed ones
+    recurrence tells little, and a fitted weight would call established drivers passengers.
     """
 
     def __init__(self, features: Sequence[str] = FEATURES) -> None:
         self.features = features
 
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
-        labels, features = np.asarray(y), X[list(self.features)]
+        labels, features = np.asarray(y), X[[name for name in self.features if name != UNFITTED]]
         genes, margin = X.gene.to_numpy(), np.empty(len(X))
         for train, test in GroupKFold(min(5, X.gene.nunique())).split(X, groups=genes):
             weights = _fit_within_genes(features.iloc[train], labels[train], genes[train])
@@ -51,6 +53,8 @@ class VariantScorer(ClassifierMixin, BaseEstimator):
         self.weights_ = _fit_within_genes(features, labels, genes)
         self.weights_["weight"] *= platt.coef_.item()
         self.weights_.loc["intercept", "weight"] += platt.intercept_.item()
+        if UNFITTED in self.features:
+            self.weights_.loc[UNFITTED] = 0, 1
         self.classes_ = platt.classes_
         return self
 
@@ -82,41 +86,15 @@ def _fit_within_genes(features: pd.DataFrame, labels: np.ndarray, genes: np.ndar
     return weights
 
 
-def log_odds(weights: pd.DataFrame, features: pd.DataFrame) -> np.ndarray:
-    """The linear score. A missing feature takes its mean, and so adds nothing."""
-    total = np.full(len(features), weights.weight["intercept"])
-    # Column by column, since a matrix product's last digit can depend on the number of rows.
-    for name, mean, weight in weights.drop("intercept").itertuples():
-        total += weight * np.nan_to_num(features[name].to_numpy(float) - mean)
-    return total
-
-
-def with_features(assayed: pd.DataFrame) -> pd.DataFrame:
+def with_features(assayed: pd.DataFrame, studies: tuple[str, ...] = STUDIES) -> pd.DataFrame:
     """Assayed variants beside their `variant_features`, less those that have a reason."""
     rows = assayed_rows(assayed)
-    table = rows.assign(pos=assayed.pos).join(variant_features(rows))
+    table = rows.assign(pos=assayed.pos).join(variant_features(rows, studies=studies))
     return table[table.pop("reason").isna()].reset_index(drop=True)
 
 
-@stored
-def trained_weights() -> pd.DataFrame:
-    """`VariantScorer.weights_` after training on Brown et al.'s variants outside `HELD_OUT_GENE`."""
-    table = with_features(nbdriver.brown().query("gene != @HELD_OUT_GENE"))
-    return VariantScorer().fit(table, table.label).weights_
-
-
-def score_variants(cohort: Cohort) -> pd.DataFrame:
-    """The cohort's missense rows, each with a `driver_score` from 0 to 1 or a `reason` for having none.
-
-    The score is the chance that an assay would find the variant non-neutral, among variants like those
-    of Brown et al. (2019). It does not depend on the rest of the cohort. The first call trains the model.
-    """
-    if not isinstance(cohort, Cohort):
-        raise InputError(f"score_variants takes the result of read_cohort, not a {type(cohort).__name__}.")
-    missense = cohort.mutations[cohort.mutations.consequence == "missense"].reset_index(drop=True)
-    # Most rows of an exome are in other genes, and empty features for them would take gigabytes.
-    features = variant_features(missense[missense.gene.isin(proteins.aligned_genes().gene)], cohort.build)
-    usable = features[features.reason.isna()]
-    score = pd.Series(expit(log_odds(trained_weights(), usable)) if len(usable) else [], usable.index, float)
-    reason = features.reason.reindex(missense.index, fill_value=NO_ALIGNMENT)
-    return missense.assign(driver_score=score, reason=reason)
+def train(studies: tuple[str, ...] = STUDIES) -> VariantScorer:
+    """The scorer that users get: fitted to Brown et al.'s variants outside `HELD_OUT_GENE`."""
+    brown = nbdriver.brown()
+    table = with_features(brown[brown.gene != HELD_OUT_GENE], studies)
+    return VariantScorer().fit(table, table.label)

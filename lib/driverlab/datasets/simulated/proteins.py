@@ -16,12 +16,12 @@ def aligned_genes() -> pd.DataFrame:
 
 @stands_in_for(real.orthologues)
 def orthologues(gene: str) -> pd.DataFrame:
-    rng, sites = world.generator(f"orthologues {gene}"), world.residues().query("gene == @gene")
+    rng, sites = world.generator(f"orthologues {gene}"), world.residues()
+    sites = sites[sites.gene == gene]
     chance = np.outer(np.linspace(0.02, 0.9, 40), 1 - sites.conservation)
     others = rng.choice([*AMINO_ACIDS, "-"], chance.shape)
     letters = np.where(rng.random(chance.shape) < chance, others, sites.amino_acid)
-    table = pd.DataFrame({"human": world.genes().protein[gene], "orthologue": list(map("".join, letters))})
-    return table.astype({"human": "category"})
+    return pd.DataFrame({"human": world.genes().protein[gene], "orthologue": list(map("".join, letters))})
 
 
 @stands_in_for(real.domains)

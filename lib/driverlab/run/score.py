@@ -1,0 +1,115 @@
+"""`driverlab score`: a table of scores, with no notebook."""
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import pandas as pd
+
+from driverlab.cohort.model import Cohort
+from driverlab.errors import InputError
+from driverlab.formats.columns import HEADINGS, REQUIRED, find_column
+from driverlab.formats.protein_changes import CHANGE_HEADINGS, from_words, read_list
+from driverlab.formats.tables import read_table
+from driverlab.formats.tsv import write_table
+from driverlab.models.score import check_options, score_variants
+from driverlab.paths import replacing
+
+_FILES = ["samples", "genes", "genome", "alphamissense"]
+_ON_A_SCREEN = ["sample", "gene", "protein_change", "public_tumours", "driver_score", "rests_on", "reason"]
+
+
+def score(arguments: Namespace) -> int:
+    """The table goes to `out`, or else to stdout, as a TSV unless that is a terminal. Notes go to stderr."""
+    genome = arguments.genome if arguments.method == "nbdriver" else None  # the reader gets it in any case
+    check_options(arguments.method, genome, arguments.alphamissense)
+    out = Path(arguments.out).expanduser() if arguments.out else None
+    if out:
+        _check_out(out, [*arguments.variants, *(getattr(arguments, name) for name in _FILES)])
+    variants = _variants(arguments)
+    scored = score_variants(variants, arguments.method, genome=genome, alphamissense=arguments.alphamissense)
+    for note in [*_reading_notes(variants), *scored.attrs["notes"]]:
+        print(note, file=sys.stderr)
+    if out:
+        with replacing(out.resolve()) as scratch:
+            write_table(scored, scratch)
+        print(f"Scored {scored.driver_score.count():,} of {len(scored):,} rows: {out}", file=sys.stderr)
+    else:
+        _print(scored)
+    return 0
+
+
+def _check_out(out: Path, inputs: list[str | None]) -> None:
+    if not out.exists():
+        return
+    if not out.is_file():
+        raise InputError(f"--out must name a file, and {out} is not one.")
+    paths = [os.path.expanduser(given) for given in inputs if given]
+    if any(os.path.exists(path) and out.samefile(path) for path in paths):
+        raise InputError(f"--out would replace {out}, which is an input. Give another name.")
+
+
+def _variants(arguments: Namespace) -> Cohort | pd.DataFrame:
+    words = arguments.variants
+    files = [word for word in words if os.path.exists(os.path.expanduser(word))]
+    if files and len(words) > 1:
+        raise InputError(f"{files[0]} is a file or folder. Give one of those, or only variants.")
+    if files:
+        return _read(Path(files[0]).expanduser(), arguments)
+    try:
+        return from_words(words)
+    except InputError as error:
+        if len(words) == 1:
+            raise InputError(f"There is no such file, and {error}") from None
+        raise
+
+
+def _read(path: Path, arguments: Namespace) -> Cohort | pd.DataFrame:
+    """A list of variants, a file of mutations, or failing those a table of genes and protein changes."""
+    from driverlab.cohort.read import read_cohort  # typed variants need not wait for it
+
+    listed = read_list(path)
+    if listed is not None:
+        return listed
+    options = {name: getattr(arguments, name) for name in ("samples", "genes", "genome", "normal")}
+    options["columns"] = ", ".join(arguments.columns)
+    try:
+        return read_cohort(path, **{name: value for name, value in options.items() if value})
+    except InputError:
+        table = _table_of_changes(path, arguments.columns)
+        if table is None:
+            raise
+        return table
+
+
+def _table_of_changes(path: Path, columns: list[str]) -> pd.DataFrame | None:
+    """The file's table, if it has genes and changes and lacks some of the columns that place a mutation."""
+    try:
+        table = read_table(path)
+    except InputError:
+        return None
+    named = (column.partition("=") for column in columns)
+    table = table.assign(**{name: table[heading] for name, _, heading in named if heading in table})
+    has_changes = all(find_column(table, names) is not None for names in (HEADINGS["gene"], CHANGE_HEADINGS))
+    has_sites = all(find_column(table, HEADINGS[column]) is not None for column in REQUIRED)
+    return table if has_changes and not has_sites else None
+
+
+def _reading_notes(variants: Cohort | pd.DataFrame) -> list[str]:
+    if not isinstance(variants, Cohort):
+        return []
+    dropped = variants.dropped.reason.value_counts()
+    return [*variants.notes, *(f"Rows left out, {reason}: {rows:,}." for reason, rows in dropped.items())]
+
+
+def _print(scored: pd.DataFrame) -> None:
+    try:
+        if sys.stdout.isatty():
+            shown = scored.filter(_ON_A_SCREEN).dropna(axis=1, how="all").round(3).astype(object)
+            print(shown.where(shown.notna(), "").to_string(index=False))
+        else:
+            write_table(scored, sys.stdout)  # type: ignore[arg-type]
+        sys.stdout.flush()
+    except BrokenPipeError:  # a reader such as `head` has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
