@@ -1,11 +1,12 @@
 """Writing a table that is safe to open in a spreadsheet."""
 
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
+def write_table(table: pd.DataFrame, path: Path | TextIO) -> None:
     """Write a TSV in which text that a spreadsheet would run as a formula gets a leading apostrophe."""
     table = table.reset_index(drop=not has_row_labels(table), allow_duplicates=True)
     for position in range(table.shape[1]):

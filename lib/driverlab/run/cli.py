@@ -56,7 +56,9 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--samples", metavar="FILE", help="every sequenced tumour, mutated or not")
         command.add_argument("--genes", metavar="FILE", help="the genes of your panel, or a folder of panels")
         command.add_argument("--genome", metavar="FASTA", help="the reference, for calls with no annotation")
-        command.add_argument("--normal", metavar="NAMES", help="the normal samples of a VCF, between commas")
+        command.add_argument(
+            "--normal", metavar="NAMES", help="a VCF's normals: names, TUMOUR=NORMAL pairs, a table, or none"
+        )
         command.add_argument(
             "--column",
             dest="columns",

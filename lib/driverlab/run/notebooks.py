@@ -3,6 +3,7 @@
 import ast
 import difflib
 import math
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +25,7 @@ class Parameter:
     """A line `name: type = default  # comment` of the cell tagged `parameters`.
 
     A comment that starts `one of: a, b` limits the values. Any other text that defaults to "" is a path,
-    unless its comment starts `names`.
+    unless its comment starts `names`. If that comment ends `or a file`, it may be either.
     """
 
     name: str
@@ -41,6 +42,10 @@ class Parameter:
     def is_path(self) -> bool:
         return self.default == "" and not self.choices and not self.comment.startswith("names")
 
+    @property
+    def may_be_path(self) -> bool:
+        return self.is_path or self.comment.endswith("or a file")
+
     def parse(self, text: str) -> Value:
         """The typed value. papermill would guess the type, and take `007` for 7 and `false` for true."""
         if self.choices:
@@ -48,7 +53,7 @@ class Parameter:
             if text.lower() not in spelled:
                 raise InputError(f"{self.name} must be one of {', '.join(self.choices)}, not {text!r}.")
             text = spelled[text.lower()]
-        if self.is_path and text:
+        if (self.is_path and text) or (self.may_be_path and os.path.isfile(text)):
             path = Path(text).expanduser().absolute()
             if not path.exists():
                 raise InputError(f"{self.name}: there is no file or folder {text!r}.")
@@ -107,7 +112,7 @@ class Notebook:
         return {
             name: Path(str(value))
             for name, value in values.items()
-            if value and self.parameters[name].is_path
+            if self.parameters[name].may_be_path and os.path.isabs(str(value))
         }
 
 
