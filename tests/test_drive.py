@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom, entropy, false_discovery_control
 from sklearn.metrics import precision_score, recall_score
+from sklearn.svm import SVC
 
 from driverlab import InputError, read_cohort
 from driverlab.cohort.builtin import msk_cohort, tcga_cohort
@@ -18,7 +19,8 @@ from driverlab.evaluation import stratified_folds
 from driverlab.features import hotspots, mutability
 from driverlab.features.drive import drive_features
 from driverlab.features.ratios import gene_ratios
-from driverlab.models.drive import drive_labels, drive_models, forest_importances
+from driverlab.models.drive import BatchedSVC, drive_labels, drive_models
+from driverlab.papers.drive.importance import forest_importances
 from driverlab.papers.drive.precision import performance
 
 
@@ -135,3 +137,11 @@ def test_precision_for_equal_classes_is_the_reweighted_one():
     assert row.precision == pytest.approx(precision_score(label, score > 0.5, sample_weight=weight))
     assert row.precision_real_mix == pytest.approx(precision_score(label, score > 0.5))
     assert row.recall == pytest.approx(recall_score(label, score > 0.5))
+
+
+def test_the_batched_svc_scores_as_scikit_learns_does():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(700, 4)) * [1, 2, 3, 4]
+    labels = (X[:, 0] + rng.normal(size=700) > 0).astype(int)
+    ours, theirs = (svm().fit(X[:100], labels[:100]).decision_function(X) for svm in (BatchedSVC, SVC))
+    assert ours == pytest.approx(theirs, abs=1e-9)

@@ -14,6 +14,9 @@ from driverlab.datasets.sites import coding_sequences
 from driverlab.features.amino_acids import amino_acid_codes
 from driverlab.genetic_code import AMINO_ACIDS, CODONS, possible_snvs
 
+PSEUDOCOUNT = 0.5  # keeps a change that a small cohort lacks from being impossible
+ODDS_OF_TWO_STEPS = 0.01  # that a change took two bases of a codon, as some in melanomas and lung cancers do
+
 _SNVS = possible_snvs("".join(CODONS))
 _AMINO_ACID = amino_acid_codes(_SNVS.ref_aa[::9])
 # Codons by amino acids: whether one substitution makes that missense change.
@@ -31,7 +34,9 @@ def is_missense(mutations: pd.DataFrame) -> pd.Series:
 def codons_sequenced(cohort: Cohort) -> pd.Series:
     """By gene that the cohort covers, its number of codons."""
     codons = coding_lengths() // 3
-    return codons if cohort.genes is None else codons.reindex(cohort.genes, fill_value=int(codons.median()))
+    if cohort.genes is None:
+        return codons
+    return codons.reindex(cohort.genes, fill_value=int(codons.median()))
 
 
 @remembered
@@ -49,10 +54,11 @@ def change_rates(cohort: Cohort) -> pd.DataFrame:
     """
     rows = cohort.mutations[["gene", "consequence", "residue", "ref_aa", "alt_aa"]]
     rows = rows[is_missense(rows)].drop_duplicates()
-    seen = np.full((20, 20), 0.5)  # keeps a change that a small cohort lacks from being impossible
+    seen = np.full((20, 20), PSEUDOCOUNT)
     np.add.at(seen, (amino_acid_codes(rows.ref_aa), amino_acid_codes(rows.alt_aa)), 1)
     codons = codons_sequenced(cohort)
-    chances = (codons @ cohort.tumours_sequenced(codons.index)) * _usage() @ _CAN_MAKE
+    codons_in_all_tumours = codons @ cohort.tumours_sequenced(codons.index)
+    chances = codons_in_all_tumours * _usage() @ _CAN_MAKE
     rates = np.divide(seen, chances, out=np.zeros((20, 20)), where=chances > 0)
     return pd.DataFrame(rates, pd.Index(AMINO_ACIDS, name="ref_aa"), pd.Index(AMINO_ACIDS, name="alt_aa"))
 
@@ -64,5 +70,6 @@ def codon_mutability(ref: np.ndarray, seen: np.ndarray, rates: pd.DataFrame) -> 
     by their usage, all but ruling out one that cannot make a known change in a single step.
     """
     of_codon = (rates.to_numpy()[_AMINO_ACID] * _CAN_MAKE).sum(axis=1)
-    weight = _usage()[ref] * 0.01 ** (seen.astype(float) @ ~_CAN_MAKE.T)
+    out_of_reach = seen.astype(float) @ ~_CAN_MAKE.T
+    weight = _usage()[ref] * ODDS_OF_TWO_STEPS**out_of_reach
     return weight @ of_codon / weight.sum(axis=1)

@@ -7,6 +7,8 @@ from scipy.special import entr
 from driverlab.cohort.model import CONSEQUENCES, NON_SILENT, TRUNCATING
 
 SILENT_RATIOS = ["missense_to_silent", "non_silent_to_silent"]
+FEWEST_RECURRENT = 3  # mutations at a codon; two meet by chance too often
+RECURRENT_SHARE = 0.02  # of a gene's missense mutations, so that the bar rises with the size of the cohort
 
 
 def gene_ratios(mutations: pd.DataFrame) -> pd.DataFrame:
@@ -14,8 +16,7 @@ def gene_ratios(mutations: pd.DataFrame) -> pd.DataFrame:
 
     The `SILENT_RATIOS` add one to the silent count. position_entropy is that of the missense mutations over
     codons, as a share of its maximum: 1 if no codon repeats. The two scores are the shares in the 20/20 rule
-    (Vogelstein et al. 2013): of recurrent missense mutations, and of truncating ones. A codon is recurrent
-    if it has at least 3 mutations and 2% of the gene's missense ones.
+    (Vogelstein et al. 2013): of recurrent missense mutations, and of truncating ones.
     """
     counts = mutations.groupby(["gene", "consequence"], observed=True).size().unstack(fill_value=0)
     counts = counts.reindex(columns=CONSEQUENCES, fill_value=0)
@@ -24,10 +25,9 @@ def gene_ratios(mutations: pd.DataFrame) -> pd.DataFrame:
     missense = mutations.loc[mutations.consequence == "missense", ["gene", "residue"]]
     at_codon = missense.groupby(["gene", "residue"], observed=True).size()
     total = at_codon.groupby("gene", observed=True).transform("sum")
-    per_codon = {
-        "entropy": (entr(at_codon / total) / np.log(total.clip(lower=2))).where(total > 1, 1),
-        "recurrent": at_codon.where((at_codon >= 3) & (at_codon >= 0.02 * total), 0),
-    }
+    entropy = entr(at_codon / total) / np.log(total.clip(lower=2))
+    is_recurrent = (at_codon >= FEWEST_RECURRENT) & (at_codon >= RECURRENT_SHARE * total)
+    per_codon = {"entropy": entropy.where(total > 1, 1), "recurrent": at_codon.where(is_recurrent, 0)}
     sums = pd.DataFrame(per_codon).groupby("gene", observed=True).sum().reindex(counts.index)
     table = {
         "mutations": coding,

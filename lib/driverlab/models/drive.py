@@ -1,32 +1,31 @@
-"""DRIVE (Akbar et al.): its imputed labels, its five classifiers, and what the forest relies on."""
-
-from functools import partial
+"""DRIVE (Akbar et al.): its imputed labels and its five classifiers."""
 
 import numpy as np
 import pandas as pd
 from imblearn.pipeline import Pipeline, make_pipeline
 from imblearn.under_sampling import RandomUnderSampler
-from numpy.typing import ArrayLike
-from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
-from sklearn.inspection import permutation_importance
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from sklearn.utils import gen_batches
 
 from driverlab.cohort.model import Cohort
 from driverlab.datasets import genes
 from driverlab.errors import InputError
 from driverlab.features.mutability import is_missense
-from driverlab.parallel import run_pieces
 
-CONDITIONS = ["in_vogelstein_gene", "significant_in_cancer_type", "under_500_mutations"]
+CONDITIONS = ["in_vogelstein_gene", "significant_in_cancer_type", "under_max_burden"]
+MAX_BURDEN = 500  # the paper's limit on a tumour's mutations, above which none is labelled a driver
 
 
-def drive_labels(cohort: Cohort, cancer_type: str | None = None) -> pd.DataFrame:
+def drive_labels(
+    cohort: Cohort, cancer_type: str | None = None, max_burden: int = MAX_BURDEN
+) -> pd.DataFrame:
     """The cohort's missense rows with cancer_type, the three `CONDITIONS`, and label: 1 if all hold.
 
     `cancer_type`, a TCGA code or PANCAN, is that of every tumour; by default each has its own. Tumours of
@@ -42,12 +41,29 @@ def drive_labels(cohort: Cohort, cancer_type: str | None = None) -> pd.DataFrame
     rows = rows.assign(cancer_type=rows["sample"].map(types))
     rows = rows[rows.cancer_type.isin(lists.cancer_type)].reset_index(drop=True)
     pairs = pd.MultiIndex.from_frame(rows[["gene", "cancer_type"]])
-    met = [
-        rows.gene.isin(genes.vogelstein().index),
-        pairs.isin(pd.MultiIndex.from_frame(lists[["gene", "cancer_type"]])),
-        rows["sample"].map(cohort.mutations["sample"].value_counts()).astype(int) < 500,
-    ]
-    return rows.assign(**dict(zip(CONDITIONS, met, strict=True)), label=np.all(met, axis=0).astype(int))
+    burden = rows["sample"].map(cohort.mutations["sample"].value_counts()).astype(int)
+    rows = rows.assign(
+        in_vogelstein_gene=rows.gene.isin(genes.vogelstein().index),
+        significant_in_cancer_type=pairs.isin(pd.MultiIndex.from_frame(lists[["gene", "cancer_type"]])),
+        under_max_burden=burden < max_burden,
+    )
+    return rows.assign(label=rows[CONDITIONS].all(axis=1).astype(int))
+
+
+def once_per_cancer_type(labelled: pd.DataFrame) -> pd.DataFrame:
+    """`drive_labels` without repeats, so that a thousand copies of one hot spot do not decide a model."""
+    return labelled.drop_duplicates(["chrom", "pos", "alt", "cancer_type", "label"])
+
+
+class BatchedSVC(SVC):
+    """A two-class `SVC` with its default kernel, which scores rows by matrix products and not one by one."""
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        scores = [
+            rbf_kernel(X[batch], self.support_vectors_, gamma=self._gamma) @ self.dual_coef_[0]
+            for batch in gen_batches(len(X), 256)
+        ]
+        return np.concatenate(scores) + self.intercept_
 
 
 def drive_models(trees: int = 100, random_state: int = 0) -> dict[str, Pipeline]:
@@ -60,7 +76,7 @@ def drive_models(trees: int = 100, random_state: int = 0) -> dict[str, Pipeline]
         "Gradient Boosting": HistGradientBoostingClassifier(max_iter=trees, random_state=random_state),
         "KNN": KNeighborsClassifier(),
         "MLP": MLPClassifier(learning_rate_init=0.01, early_stopping=True, random_state=random_state),
-        "SVM": CalibratedClassifierCV(SVC(), cv=3, ensemble=False),
+        "SVM": CalibratedClassifierCV(BatchedSVC(), cv=3, ensemble=False),
     }
     return {
         name: make_pipeline(
@@ -71,28 +87,3 @@ def drive_models(trees: int = 100, random_state: int = 0) -> dict[str, Pipeline]
         )
         for name, classifier in classifiers.items()
     }
-
-
-def _importances(
-    forest: Pipeline, X: pd.DataFrame, y: np.ndarray, random_state: int, fold: tuple[np.ndarray, np.ndarray]
-) -> pd.DataFrame:
-    train, test = fold
-    fitted = clone(forest).fit(X.iloc[train], y[train])
-    # The AUC does not depend on the mix of classes, so most passengers can be left out for speed.
-    rows, labels = RandomUnderSampler(random_state=random_state).fit_resample(X.iloc[test], y[test])
-    options = {"scoring": "roc_auc", "n_repeats": 1, "random_state": random_state}
-    shuffled = permutation_importance(fitted[-1], fitted[1:-1].transform(rows), labels, **options)
-    return pd.DataFrame({"gini": fitted[-1].feature_importances_, "permutation": shuffled.importances_mean})
-
-
-def forest_importances(
-    forest: Pipeline,
-    X: pd.DataFrame,
-    labels: ArrayLike,
-    folds: list[tuple[np.ndarray, np.ndarray]],
-    random_state: int = 0,
-) -> pd.DataFrame:
-    """By feature, over the folds: gini (mean decrease in impurity) and permutation (held-out AUC lost)."""
-    tables = run_pieces(partial(_importances, forest, X, np.asarray(labels), random_state), folds)
-    mean = pd.concat(tables).groupby(level=0).mean().set_axis(X.columns.rename("feature"))
-    return mean.sort_values("gini", ascending=False)

@@ -1,0 +1,57 @@
+"""What the forest relies on (Figure 3b)."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from imblearn.pipeline import Pipeline
+from imblearn.under_sampling import RandomUnderSampler
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+
+from driverlab.evaluation import Fold, auc
+from driverlab.features.drive import B_SCORE
+from driverlab.features.hotspots import CODON
+from driverlab.parallel import run_pieces
+
+
+def gini_with_repeats(
+    forest: Pipeline, X: pd.DataFrame, rows: pd.DataFrame, random_state: int = 0
+) -> pd.DataFrame:
+    """By feature, the Gini importance in a forest on all of the labelled `rows`: as_published and control.
+
+    In the control each codon has another codon's B-score, which keeps its repeats and loses its meaning.
+    """
+    codon = rows.groupby(CODON, observed=True).ngroup().to_numpy()
+    by_codon = X[B_SCORE].groupby(codon).first().to_numpy()
+    swapped = X.assign(**{B_SCORE: np.random.default_rng(random_state).permutation(by_codon)[codon]})
+    gini = run_pieces(partial(_gini, forest, rows.label.to_numpy()), [X, swapped])
+    return pd.DataFrame(np.transpose(gini), X.columns.rename("feature"), ["as_published", "control"])
+
+
+def _gini(forest: Pipeline, labels: np.ndarray, X: pd.DataFrame) -> np.ndarray:
+    return clone(forest).fit(X, labels)[-1].feature_importances_
+
+
+def forest_importances(
+    forest: Pipeline, X: pd.DataFrame, labels: ArrayLike, folds: list[Fold], random_state: int = 0
+) -> pd.DataFrame:
+    """By feature, over the folds: gini (mean decrease in impurity) and permutation (held-out AUC lost)."""
+    by_fold = run_pieces(partial(_importances, forest, X.to_numpy(), np.asarray(labels), random_state), folds)
+    mean = pd.DataFrame(np.mean(by_fold, axis=0), X.columns.rename("feature"), ["gini", "permutation"])
+    return mean.sort_values("gini", ascending=False)
+
+
+def _importances(forest: Pipeline, X: np.ndarray, y: np.ndarray, random_state: int, fold: Fold) -> np.ndarray:
+    train, test = fold
+    fitted = clone(forest).fit(X[train], y[train])
+    # The AUC does not depend on the mix of classes, so most passengers can be left out for speed.
+    rows, labels = RandomUnderSampler(random_state=random_state).fit_resample(X[test], y[test])
+    order = np.random.default_rng(random_state).permutation(len(rows))
+    # The rows as they are, and then with each feature shuffled in turn. One call scores all the copies.
+    copies = np.tile(fitted[1:-1].transform(rows), (1 + X.shape[1], 1, 1))
+    for feature in range(X.shape[1]):
+        copies[1 + feature, :, feature] = copies[0, order, feature]
+    scores = fitted[-1].predict_proba(np.concatenate(copies))[:, 1].reshape(len(copies), -1)
+    intact, *shuffled = (auc(labels, score) for score in scores)
+    return np.column_stack([fitted[-1].feature_importances_, intact - np.array(shuffled)])
