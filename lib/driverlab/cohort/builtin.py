@@ -24,7 +24,9 @@ def msk_cohort() -> Cohort:
     sequenced = sorted(set().union(*panels.values()))
     cohort = read_cohort(tumours.msk_calls(), samples=samples.index, genes=sequenced, build="GRCh37")
     return replace(
-        cohort, sample_table=samples.join(cohort.sample_table[["lineage", "hypermutated"]]), panels=panels
+        cohort,
+        sample_table=samples.join(cohort.sample_table[["burden", "lineage", "hypermutated"]]),
+        panels=panels,
     )
 
 

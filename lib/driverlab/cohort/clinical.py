@@ -1,135 +1,207 @@
-"""Overall survival from a user's clinical table, matched to a cohort's patients."""
+"""A user's clinical tables, matched to a cohort's tumours."""
 
 import re
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import pandas as pd
 
 from driverlab.cohort.model import Cohort
 from driverlab.cohort.patients import patient_in_name
 from driverlab.errors import InputError
-from driverlab.formats.columns import HEADINGS, find_column
-from driverlab.formats.tables import read_table
-from driverlab.formats.text import as_text, by_value, is_blank, plain_name, some, to_numbers
-
-MONTHS_IN = {"month": 1, "day": 12 / 365.25, "week": 7 * 12 / 365.25, "year": 12}
-LONGEST_MONTHS = 600  # no study follows patients for longer
-_IDS = [*HEADINGS["patient"], *HEADINGS["sample"], "submitterid", "id"]
-_STATUSES = str.split(
-    "osstatus overallsurvivalstatus osevent survivalstatus vitalstatus donorvitalstatus patientsvitalstatus "
-    "os overallsurvival event death dead deceased died fustat status"
+from driverlab.formats.clinical import (
+    ClinicalSource,
+    cancer_type_columns,
+    endpoint_name,
+    id_columns,
+    named_column,
+    read_clinical,
+    read_outcome,
+    typed,
 )
-_TIME_WORDS = str.split(
-    "os ostime overallsurvival overallsurvivaltime survival survivaltime survtime time timetoevent futime "
-    "followup followuptime"
-)
-_WITH_UNIT = [
-    name
-    for word in [*_TIME_WORDS, ""]
-    for unit in MONTHS_IN
-    for name in (f"{word}{unit}s", f"{word}in{unit}s", f"{word}{unit}s"[:-1] * bool(word), f"{unit}s{word}")
-    if name
-]
-# TCGA and ICGC keep the days of the dead and of the living in two columns.
-_DAYS_OF_DEAD = ["daystodeath", "deathdaysto", "donorsurvivaltime"]
-_DAYS_OF_ALL = ["daystolastfollowup", "lastcontactdaysto", "donorintervaloflastfollowup"]
-_KNOWN = {*_IDS, *_STATUSES, *_WITH_UNIT, *_TIME_WORDS, *_DAYS_OF_DEAD, *_DAYS_OF_ALL}
-_DEAD = re.compile(r"1|true|yes|event|dod|doc|expired|(dead|deceased|died|death).*")
-_ALIVE = re.compile(r"0|false|no|ned|awd|(alive|living|censored|lost).*")
+from driverlab.formats.text import some
+
+ColumnNames = str | Iterable[str]
+FEWEST_TO_JUDGE = 3  # patients whose times all look like a code for "unknown"
+_STAGE = re.compile(r"(?:stage\s*)?(0|IV|I{1,3}|[1-4])[A-CS]?\d?", re.IGNORECASE)
+_ROMAN = {"1": "I", "2": "II", "3": "III", "4": "IV"}
 
 
-def read_survival(path: str | Path, cohort: Cohort) -> tuple[pd.DataFrame, list[str]]:
-    """By sequenced patient with follow-up: months, and event (1 for death from any cause); and notes.
+@dataclass(frozen=True)
+class MatchedRows:
+    """The rows of all clinical tables that belong to a cohort's tumours, and the sample of each."""
 
-    Patients of the table who are not in the cohort are left out: nobody knows whether they are wild type.
+    table: pd.DataFrame
+    sample: pd.Index
+    name: str
+    strangers: int
+
+    def by_sample(self, values: pd.Series, heading: object) -> pd.Series:
+        """The one value that each sample's rows give."""
+        pairs = pd.DataFrame({"sample": self.sample, "value": values.to_numpy()}).dropna().drop_duplicates()
+        if (is_second := pairs["sample"].duplicated()).any():
+            twice = some(pairs["sample"][is_second].unique())
+            raise InputError(f"In {self.name}, rows of one patient disagree in {heading}: {twice}.")
+        return pairs.set_index("sample").value
+
+    def column(self, name: str) -> tuple[pd.Series, str]:
+        """By sample, the column that a name stands for; and its heading."""
+        column = named_column(self.table, name)
+        return self.by_sample(typed(column), repr(column.name)), str(column.name)
+
+
+def column_names(names: ColumnNames) -> list[str]:
+    """A list of names, from a list or from text with commas."""
+    parts = names.split(",") if isinstance(names, str) else names
+    return list(dict.fromkeys(part.strip() for part in parts if part.strip()))
+
+
+def read_tracks(clinical: ClinicalSource, cohort: Cohort, columns: ColumnNames) -> pd.DataFrame:
+    """For every sample of the cohort, these clinical columns, as numbers or text. NaN is unknown."""
+    rows = matched_rows(clinical, cohort)
+    tracks = {name: rows.column(name)[0] for name in column_names(columns)}
+    return pd.DataFrame(tracks, cohort.sample_table.index)
+
+
+def read_survival(
+    path: ClinicalSource, cohort: Cohort, endpoint: str = "overall", adjust: ColumnNames = ()
+) -> tuple[pd.DataFrame, list[str]]:
+    """The survival table of the sequenced patients who have follow-up, and notes.
+
+    It is indexed by patient, and has months, event, the columns of `adjust`, burden, and where they are
+    known cancer_type and panel. Patients of the table who are not in the cohort are left out: nobody knows
+    whether they are wild type.
     """
-    table, name = read_table(path, _KNOWN), Path(path).name
-    headings = some(table.attrs.pop("headings"), 12)
-    if table.empty:
-        raise InputError(f"{name} has a header and no patients.")
-    patient = _patients(table, cohort, name)
-    strangers, table = patient.isna().sum(), table[patient.notna()]
-    # `OS` heads the status in some tables, and the time in others.
-    columns = (find_column(table, [heading]) for heading in _STATUSES)
-    status = next((column for column in columns if column is not None and column.nunique() <= 10), None)
-    if status is None:
-        raise InputError(f"{name} has no column of survival status, such as OS_STATUS. It has: {headings}.")
-    event = _events(status)
-    months, used = _months(table.drop(columns=status.name), event)
-    if months is None:
-        raise InputError(f"{name} has no column of survival time, such as OS_MONTHS. It has: {headings}.")
-    for value, group in [(1, "dead"), (0, "living")]:
-        if (event == value).sum() > 2 and months[event == value].isna().all():
-            raise InputError(f"Column {used} of {name} has no time for any {group} patient.")
-    known = pd.DataFrame({"patient": patient, "months": months, "event": event}).dropna().query("months >= 0")
-    known = known.drop_duplicates().set_index("patient").astype({"event": int})
-    if known.index.has_duplicates:
-        twice = some(known.index[known.index.duplicated()].unique())
-        raise InputError(f"In {name}, rows of one patient disagree in {used} or {status.name!r}: {twice}.")
+    endpoint, adjust = endpoint_name(endpoint), column_names(adjust)
+    if taken := {"months", "event"}.intersection(adjust):
+        raise InputError(f"Survival cannot be adjusted for its own {min(taken)}.")
+    rows = matched_rows(path, cohort)
+    table, columns = _outcomes(rows, endpoint)
     notes = [
-        f"Survival was read from {used} and {status.name!r}. {len(known):,} of "
+        f"{endpoint.capitalize()} survival was read from {columns}. {len(table):,} of "
         f"{len(cohort.sample_table):,} sequenced patients have a status and a time that is not negative."
     ]
-    notes += [f"Rows that match no sequenced tumour were left out: {strangers:,}."] * bool(strangers)
-    return known, notes
+    if rows.strangers:
+        notes.append(f"Rows that match no sequenced tumour were left out: {rows.strangers:,}.")
+    table = table.join(cohort.sample_table.filter(["burden", "panel"]))
+    if (types := _cancer_types(rows, cohort)) is not None:
+        table["cancer_type"] = types
+        if (kinds := table.cancer_type.nunique(dropna=False)) > 1:
+            notes.append(f"Patients are compared within each of {kinds:,} cancer types, by {types.name!r}.")
+    for name in adjust:
+        if name not in table:
+            values, heading = rows.column(name)
+            table[name] = _main_stages(values) if "stage" in heading.lower() else values
+            notes.append(_describe_term(table[name], heading))
+    return table.rename(cohort.sample_table.patient).rename_axis("patient"), notes
 
 
-def _patients(table: pd.DataFrame, cohort: Cohort, name: str) -> pd.Series:
-    """Each row's patient in the cohort, by the column of ids that matches the most."""
-    patients = cohort.sample_table.patient
-    known = dict(zip(patients, patients, strict=True)) | patients.to_dict()
-    ids = [column for heading in _IDS if (column := find_column(table, [heading])) is not None]
+def matched_rows(clinical: ClinicalSource, cohort: Cohort) -> MatchedRows:
+    samples = cohort.sample_table
+    aliases = [samples.index.map(patient_in_name), samples.get("case_id", []), samples.patient, samples.index]
+    known = {name: sample for names in aliases for name, sample in zip(names, samples.index, strict=False)}
+    tables = read_clinical(clinical)
+    parts, owners, strangers = [], [], 0
+    # A table of samples comes first, since it can tell whose patients the next one lists.
+    for name, table in sorted(tables.items(), key=lambda item: not id_columns(item[1])[0]):
+        of_samples, of_patients = id_columns(table)
+        owner = _owners([*of_samples, *of_patients], known, name)
+        strangers += owner.isna().sum()
+        is_used = owner.notna() & ~_is_of_another_sample([*of_samples, *of_patients], owner)
+        for ids in of_patients:
+            known = dict(zip(ids[is_used], owner[is_used], strict=True)) | known
+        known.pop("", None)
+        parts.append(table[is_used])
+        owners += list(owner[is_used])
+    return MatchedRows(pd.concat(parts).fillna(""), pd.Index(owners), some(tables), strangers)
+
+
+def _owners(id_choices: list[pd.Series], known: dict[str, str], name: str) -> pd.Series:
+    """Each row's sample in the cohort, by the column of ids that matches the most."""
     matches = [
-        (column, by_value(column, lambda text: known.get(text) or known.get(patient_in_name(text)), object))
-        for column in ids or [as_text(table.iloc[:, 0])]
+        ids.astype(object).map(lambda text: known.get(text) or known.get(patient_in_name(text)))
+        for ids in id_choices
     ]
-    column, matched = max(matches, key=lambda pair: pair[1].nunique())
-    if matched.isna().all():
+    owner = max(matches, key=pd.Series.nunique)
+    if owner.isna().all():
         raise InputError(
-            f"No id in column {column.name!r} of {name} ({some(column.unique(), 3)}) is a sample or patient "
-            f"of the cohort ({some(cohort.samples, 3)}). A --samples table with both columns can link them."
+            f"No id in column {owner.name!r} of {name} ({some(id_choices[0].unique(), 3)}) is a sample or "
+            f"patient of the cohort ({some(dict.fromkeys(known.values()), 3)}). A --samples table with both "
+            "columns can link them."
         )
-    return matched
+    return owner
 
 
-def _events(status: pd.Series) -> pd.Series:
-    def event(text: str) -> float | None:
-        word = re.sub(r"^\d\s*[:=-]\s*|[.,]0+$", "", text).lower()  # in `1:DECEASED` the word decides
-        if is_blank(word):
-            return None
-        if not (_DEAD.fullmatch(word) or _ALIVE.fullmatch(word)):
+def _is_of_another_sample(id_choices: list[pd.Series], owner: pd.Series) -> pd.Series:
+    """True for a patient's other rows, where one row names the very sample that was sequenced."""
+
+    def names_it(text: str, sample: str) -> bool:
+        is_cut_barcode = patient_in_name(text) != text and sample.startswith(text.replace(".", "-"))
+        return text == sample or is_cut_barcode
+
+    sample = owner.fillna("")
+    is_own = pd.Series(False, owner.index)
+    for ids in id_choices:
+        is_own |= pd.Series(map(names_it, ids, sample), owner.index)
+    return ~is_own & sample.isin(sample[is_own])
+
+
+def _outcomes(rows: MatchedRows, endpoint: str) -> tuple[pd.DataFrame, str]:
+    """By sample with follow-up, months and event; and the columns that gave them."""
+    outcome = read_outcome(rows.table, endpoint, rows.name)
+    event = rows.by_sample(outcome.event, outcome.columns)
+    months = rows.by_sample(outcome.months, outcome.columns).reindex(event.index)
+    if outcome.visits:
+        visits = pd.concat(days.set_axis(rows.sample) for days in outcome.visits)
+        last_visit = visits.groupby(level=0).max().reindex(event.index)
+        months = months.where(event == 1, last_visit.fillna(months))
+    _refuse_coded_times(months, event, f"In {rows.name}, by {outcome.columns}")
+    table = pd.DataFrame({"months": months, "event": event.astype(int)})
+    return table[table.months >= 0], outcome.columns
+
+
+def _refuse_coded_times(months: pd.Series, event: pd.Series, where: str) -> None:
+    """Blanks, zeros or negative numbers for most of one outcome would leave a false picture of the rest."""
+    has_time = months > 0
+    if not has_time.any():
+        raise InputError(f"{where}, no sequenced patient has a status and a time above 0.")
+    for value, group in [(1, "with an event"), (0, "without an event, such as the living,")]:
+        own, others = has_time[event == value], has_time[event != value]
+        if len(own) >= FEWEST_TO_JUDGE and len(others) and own.mean() < others.mean() / 2:
             raise InputError(
-                f"Column {status.name!r}, row {(status == text).idxmax()}: {text!r} says neither dead "
-                "(1, Dead, 1:DECEASED) nor alive (0, Alive, 0:LIVING)."
+                f"{where}, {(~own).sum():,} of the {len(own):,} patients {group} have no time above 0. "
+                "Each patient needs the time to the event, or else to the last follow-up."
             )
-        return float(bool(_DEAD.fullmatch(word)))
-
-    return by_value(status, event, float)
 
 
-def _months(table: pd.DataFrame, event: pd.Series) -> tuple[pd.Series | None, str]:
-    """The time in months, and the columns and unit that gave it."""
-    column = find_column(table, _WITH_UNIT)
-    pair = [find_column(table, names) for names in (_DAYS_OF_DEAD, _DAYS_OF_ALL)]
-    if column is None and (days := [part for part in pair if part is not None]):
-        of_dead, of_all = (event * float("nan") if part is None else _numbers(part) for part in pair)
-        time = of_dead.where(event == 1, of_all).fillna(of_all if pair[0] is None else of_dead)
-        return time * MONTHS_IN["day"], " or ".join(repr(part.name) for part in days)
-    column = find_column(table, _TIME_WORDS) if column is None else column
-    if column is None:
-        return None, ""
-    time = _numbers(column)
-    unit = next((unit for unit in MONTHS_IN if unit in plain_name(column.name)), None)
-    if unit is None and time.max() > LONGEST_MONTHS:
-        return time * MONTHS_IN["day"], f"{column.name!r} (days, since it reaches {time.max():,.0f})"
-    if unit is None:
-        raise InputError(
-            f"Column {column.name!r} could hold days, months or years. Name it OS_DAYS or OS_MONTHS."
-        )
-    if time.max() * MONTHS_IN[unit] > 2 * LONGEST_MONTHS:
-        raise InputError(f"Column {column.name!r} reaches {time.max():,.0f}, which cannot be {unit}s.")
-    return time * MONTHS_IN[unit], repr(column.name)
+def _cancer_types(rows: MatchedRows, cohort: Cohort) -> pd.Series | None:
+    """By sample, the finest of the columns of cancer type that leaves most patients a peer."""
+    choices = [
+        typed(column).groupby(rows.sample).first().rename(column.name)
+        for column in cancer_type_columns(rows.table)
+    ]
+    if "cancer_type" in cohort.sample_table:
+        choices.append(cohort.sample_table.cancer_type)
+    usable = [types for types in choices if types.duplicated(keep=False).mean() > 0.5]
+    return max(usable, key=pd.Series.nunique, default=None)
 
 
-def _numbers(column: pd.Series) -> pd.Series:
-    return to_numbers(column.mask(column == "-Inf", ""))  # R's greatest of no follow-up dates
+def _main_stages(stages: pd.Series) -> pd.Series:
+    """`III` for `Stage IIIA` or `3b`: a dozen sub-stages are more than most cohorts can fit."""
+
+    def main_stage(stage: object) -> object:
+        match = _STAGE.fullmatch(stage) if isinstance(stage, str) else None
+        return _ROMAN.get(match[1], match[1].upper()) if match else stage
+
+    return stages.map(main_stage)
+
+
+def _describe_term(values: pd.Series, heading: str) -> str:
+    if pd.api.types.is_numeric_dtype(values):
+        note = f"The test is adjusted for {heading!r}, as a number."
+    else:
+        categories = some(sorted(values.dropna().unique()), 8)
+        note = f"The test is adjusted for {heading!r}, as categories: {categories}."
+    if values.isna().any():
+        note += f" Patients with no value are left out: {values.isna().sum():,}."
+    return note

@@ -38,6 +38,7 @@ def _describe_samples(
 ) -> pd.DataFrame:
     counts = people.coding_burden(calls, table.index).to_numpy()
     table = table.assign(
+        burden=counts,
         lineage=people.lineages(calls, table.index),
         hypermutated=people.is_hypermutated(counts, people.coding_bases(panel)),
     )

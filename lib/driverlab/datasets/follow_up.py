@@ -8,7 +8,8 @@ from driverlab.datasets.genes import read_supplement
 
 DAYS_PER_MONTH = 365.25 / 12
 TCGA_ENDPOINTS = {"overall": "OS", "disease-specific": "DSS", "relapse-free": "DFI"}
-ENDPOINTS = list(TCGA_ENDPOINTS)
+ENDPOINTS = list(TCGA_ENDPOINTS)  # those that METABRIC has too
+TCGA_CODES = [*TCGA_ENDPOINTS.values(), "PFI"]
 
 
 def stack_endpoints(patients: pd.DataFrame, outcomes: dict[str, tuple[pd.Series, pd.Series]]) -> pd.DataFrame:
@@ -20,22 +21,42 @@ def stack_endpoints(patients: pd.DataFrame, outcomes: dict[str, tuple[pd.Series,
 
 
 @cached_table
-def tcga_follow_up() -> pd.DataFrame:
-    """By patient, a row for each of `ENDPOINTS`: cancer_type, age, endpoint, months, event.
+def tcga_clinical() -> pd.DataFrame:
+    """By patient: cancer_type, age, sex, stage, grade, subtype, and OS_STATUS, OS_MONTHS and their like.
 
-    From the Clinical Data Resource (Liu et al. 2018), without the cases that TCGA redacted.
+    From the Clinical Data Resource (Liu et al. 2018), without the cases that TCGA redacted. The stage is the
+    pathologic one, or else the clinical one. The subtype is histological.
     """
-    facts = {"type": "cancer_type", "age_at_initial_pathologic_diagnosis": "age"}
-    outcomes = [code + suffix for code in TCGA_ENDPOINTS.values() for suffix in ("", ".time")]
-    table = read_supplement("tcga/survival", usecols=["bcr_patient_barcode", "Redaction", *facts, *outcomes])
-    table = table[table.Redaction.isna()].set_index("bcr_patient_barcode")
-    return stack_endpoints(
-        table[list(facts)].rename(columns=facts),
-        {
-            name: (table[f"{code}.time"] / DAYS_PER_MONTH, table[code])
-            for name, code in TCGA_ENDPOINTS.items()
-        },
-    )
+    table = read_supplement("tcga/survival", index_col="bcr_patient_barcode")
+    table = table[table.Redaction.isna()].rename_axis("patient")
+    words = table.select_dtypes(object)
+    words = words.mask(words.map(lambda word: str(word).startswith("[")))  # such as [Not Available]
+    columns = {
+        "cancer_type": words.type,
+        "age": table.age_at_initial_pathologic_diagnosis,
+        "sex": words.gender,
+        "stage": words.ajcc_pathologic_tumor_stage.combine_first(words.clinical_stage),
+        "grade": words.histological_grade,
+        "subtype": words.histological_type,
+    }
+    for code in TCGA_CODES:
+        columns |= {f"{code}_STATUS": table[code], f"{code}_MONTHS": table[f"{code}.time"] / DAYS_PER_MONTH}
+    return pd.DataFrame(columns)
+
+
+def tcga_follow_up() -> pd.DataFrame:
+    """By patient, a row for each of `ENDPOINTS`: cancer_type, age, endpoint, months, event."""
+    table = tcga_clinical()
+    outcomes = {
+        name: (table[f"{code}_MONTHS"], table[f"{code}_STATUS"]) for name, code in TCGA_ENDPOINTS.items()
+    }
+    return stack_endpoints(table[["cancer_type", "age"]], outcomes)
+
+
+def tcga_patients(study: str) -> pd.DataFrame:
+    """`tcga_clinical` for one study, such as `LGG` or `UCEC_firehose`, sequenced or not."""
+    table = tcga_clinical()
+    return table[table.cancer_type == study.split("_")[0]]
 
 
 def tcga_survival(study: str, endpoint: str = "overall") -> pd.DataFrame:

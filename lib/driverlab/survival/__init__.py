@@ -6,12 +6,14 @@ A carrier table has a row for each `patient` and each thing that they carry, suc
 """
 
 from driverlab.survival.chi_square import logrank
+from driverlab.survival.cohorts import cohort_survival
 from driverlab.survival.cox import hazard_ratios
 from driverlab.survival.screen import MIN_GROUP, q_values, survival_screen
 from driverlab.survival.tables import followed, with_carriers
 
 __all__ = [
     "MIN_GROUP",
+    "cohort_survival",
     "followed",
     "hazard_ratios",
     "logrank",

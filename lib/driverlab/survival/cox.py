@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 
 from driverlab.survival.risk_sets import RiskSets
 from driverlab.survival.tables import RIDGE, carrier_matrix, complete, stratum_numbers
-from driverlab.survival.tails import Draws
+from driverlab.survival.tails import LARGEST_TILT, Draws, tilt_to
 
 RATIO_COLUMNS = ["hazard_ratio", "ratio_low", "ratio_high"]
 ALPHA = 0.05
@@ -41,30 +41,34 @@ def _ratio(known: pd.DataFrame, sets: RiskSets, carries: sparse.csr_array) -> li
     if possible == 0:
         return [np.nan] * 3
     if 0 < observed < possible:
-        return _cox(known, sets.terms, carries.toarray()[0])
+        return _cox(known, sets, carries.toarray()[0], tilt_to(draws, draws.observed).item())
 
-    def log_chance(tilt: float) -> float:
-        return tilt * observed - draws.cumulants(np.array([tilt])).item()
+    def chance(tilt: float) -> float:
+        shares = np.ma.masked_equal(draws.tilted(np.array([tilt])), 0)
+        return ((shares if observed else 1 - shares) ** draws.events).prod()
 
-    limit = np.exp(brentq(lambda tilt: log_chance(tilt) - np.log(ALPHA / 2), -30, 30))
+    limit = np.exp(brentq(lambda tilt: chance(tilt) - ALPHA / 2, -LARGEST_TILT, LARGEST_TILT))
     return [0, 0, limit] if observed == 0 else [np.inf, limit, np.inf]
 
 
-def _cox(known: pd.DataFrame, terms: np.ndarray, is_carrier: np.ndarray) -> list[float]:
+def _cox(known: pd.DataFrame, sets: RiskSets, is_carrier: np.ndarray, guess: float) -> list[float]:
     from lifelines import CoxPHFitter  # slow to import
     from lifelines.exceptions import ConvergenceError, ConvergenceWarning
 
-    table = pd.DataFrame(terms).add_prefix("term")
+    table = pd.DataFrame(sets.terms).add_prefix("term")
     table = table.assign(carrier=is_carrier, months=known.months.to_numpy(), event=known.event.to_numpy())
-    table["stratum"] = stratum_numbers(known)
-    strata = "stratum" if table.stratum.nunique() > 1 else None
+    stratum, strata = stratum_numbers(known), None
+    if stratum.any():
+        table["stratum"], strata = stratum, "stratum"
+    # From 0, lifelines overshoots a large ratio and overflows. It starts on the standardised scale.
+    start = np.append(sets.coefficients, guess * is_carrier.std())
     # lifelines multiplies its penalty by the number of patients. The carriers' term has none.
-    penalty = np.append(np.full(terms.shape[1], RIDGE / len(table)), 0)
+    penalty = np.append(np.full(len(sets.coefficients), RIDGE / len(table)), 0)
     model = CoxPHFitter(alpha=ALPHA, penalizer=penalty)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # it warns of every term that few patients have
         try:
-            model.fit(table if strata else table.drop(columns="stratum"), "months", "event", strata=strata)
+            model.fit(table, "months", "event", strata=strata, initial_point=start)
         except ConvergenceError:
             return [np.nan] * 3
     return list(np.exp([model.params_["carrier"], *model.confidence_intervals_.loc["carrier"]]))

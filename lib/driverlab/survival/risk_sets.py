@@ -34,7 +34,8 @@ class RiskSets:
         entries = np.ones(len(patients)), (last[patients], patients)
         self._leaves = sparse.csr_array(entries, (len(set_keys), len(known)))
         self.sizes = self._sum_at_risk(np.ones(len(known)))
-        self.weight = np.exp(self.terms @ self._fit())
+        self.coefficients = self._fit()
+        self.weight = np.exp(self.terms @ self.coefficients)
 
     @property
     def expected(self) -> np.ndarray:

@@ -10,7 +10,7 @@ from scipy.special import ndtr
 from driverlab.survival.risk_sets import RiskSets
 
 _ROUNDING = 1e-12
-_LARGEST_TILT = 25  # a log hazard ratio beyond any that a cohort can show
+LARGEST_TILT = 25  # a log hazard ratio beyond any that a cohort can show
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def two_sided_p(draws: Draws, variance_left: np.ndarray) -> np.ndarray:
     far = np.flatnonzero(np.abs(excess) > 0.501)  # nearer the mean, the formula divides 0 by 0
     draws, variance_left = draws.take(far), variance_left[far]
     count = draws.observed - np.sign(excess[far]) / 2
-    tilt = _tilt_to(draws, count)
+    tilt = tilt_to(draws, count)
     tilted = draws.tilted(tilt)
     curvature = (tilted * (1 - tilted)) @ draws.events
     r = np.sqrt(2 * (tilt * count - draws.cumulants(tilt)) / variance_left)
@@ -75,7 +75,7 @@ def two_sided_p(draws: Draws, variance_left: np.ndarray) -> np.ndarray:
     return p_values
 
 
-def _tilt_to(draws: Draws, count: np.ndarray) -> np.ndarray:
+def tilt_to(draws: Draws, count: np.ndarray) -> np.ndarray:
     """By group, the log hazard ratio at which `count` events are expected."""
     possible = draws.possible
 
@@ -85,5 +85,5 @@ def _tilt_to(draws: Draws, count: np.ndarray) -> np.ndarray:
         spared = np.maximum(possible[groups] - expected, _ROUNDING)
         return np.log(expected / spared) - np.log(count[groups] / (possible - count)[groups])
 
-    bracket = -_LARGEST_TILT, _LARGEST_TILT
+    bracket = -LARGEST_TILT, LARGEST_TILT
     return find_root(gap, bracket, args=(np.arange(len(count)),), tolerances={"xatol": 1e-9}).x

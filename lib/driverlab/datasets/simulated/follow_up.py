@@ -8,7 +8,14 @@ from driverlab.datasets.cache import stands_in_for
 from driverlab.datasets.follow_up import stack_endpoints
 from driverlab.datasets.simulated import metabric, world
 from driverlab.datasets.simulated.tumours import tcga_calls
-from driverlab.datasets.tumours import MC3_COHORTS
+from driverlab.datasets.tumours import STUDIES
+
+_CATEGORIES = {
+    "sex": ["FEMALE", "MALE"],
+    "stage": ["Stage I", "Stage IIA", "Stage IIB", "Stage III", "Stage IV"],
+    "grade": ["G2", "G3"],
+    "subtype": ["Subtype A", "Subtype B", "Subtype C"],
+}
 
 
 def _patients(names: list[str], rng: np.random.Generator) -> pd.DataFrame:
@@ -29,14 +36,21 @@ def _follow(patients: pd.DataFrame, hazard_ratio: np.ndarray, rng: np.random.Gen
     return stack_endpoints(patients.assign(other_death=is_other), outcomes)
 
 
-@stands_in_for(real.tcga_follow_up)
-def tcga_follow_up() -> pd.DataFrame:
+@stands_in_for(real.tcga_clinical)
+def tcga_clinical() -> pd.DataFrame:
     rng = world.generator("tcga follow-up")
-    names = [f"SIM-{study}-{number:04}" for study in [*MC3_COHORTS, "LUAD"] for number in range(300)]
+    studies = dict.fromkeys(study.split("_")[0] for study in STUDIES)
+    names = [f"SIM-{study}-{number:04}" for study in studies for number in range(300)]
     patients = _patients(names, rng)
     patients.insert(0, "cancer_type", patients.index.str.split("-").str[1])
     carriers = tcga_calls("BRCA").query("gene == 'TP53' and variant_class != 'Silent'")["sample"]
-    return _follow(patients, np.where(patients.index.isin(carriers), 3, 1), rng).drop(columns="other_death")
+    followed = _follow(patients, np.where(patients.index.isin(carriers), 3, 1), rng)
+    for name, choices in _CATEGORIES.items():
+        patients[name] = rng.choice(choices, len(patients))
+    for endpoint, code in [*real.TCGA_ENDPOINTS.items(), ("relapse-free", "PFI")]:
+        outcome = followed[followed.endpoint == endpoint]
+        patients[f"{code}_STATUS"], patients[f"{code}_MONTHS"] = outcome.event, outcome.months
+    return patients.rename_axis("patient")
 
 
 @stands_in_for(real.metabric_follow_up)
