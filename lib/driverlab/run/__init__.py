@@ -1,1 +1,7 @@
-"""The command line, papermill and the HTML report. Nothing else in the library imports this."""
+"""The command line, papermill and the reports."""
+
+import sys
+
+# JupyterLab installs this package, and jsonschema, under nbformat, then imports it for a check that no
+# notebook needs. That takes 3 s.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
