@@ -1,6 +1,5 @@
 """Laboratory scans of seven genes, each beside the published predictors that came with it."""
 
-import numpy as np
 import pandas as pd
 
 from driverlab.datasets.cache import cached_table
@@ -21,7 +20,6 @@ PEERS = [
     "Align-GVGD",
     "boostDM",
     "CADD",
-    "ESM-IF1",
     "EVE",
     "FoldX",
     "MAPP-MMR",
@@ -105,6 +103,6 @@ def _msh2() -> pd.DataFrame:
 
 
 def _from_protein_gym(gene: str) -> pd.DataFrame:
+    """Two of these copies have a column named for ESM-IF1. It is no peer: it hardly varies, or correlates."""
     table = pd.read_csv(fetch(f"assay/{gene.lower()}"))
-    likelihood = table.get("esm_if1_gvp4_t16_142M_UR50", np.nan)
-    return pd.DataFrame({"protein_change": table.mutant, "loss": -table.score, "ESM-IF1": -likelihood})
+    return pd.DataFrame({"protein_change": table.mutant, "loss": -table.score})
