@@ -20,7 +20,7 @@ from driverlab.datasets.ding import ding_counts
 from driverlab.datasets.fetch import fetch
 from driverlab.datasets.genes import panel
 from driverlab.datasets.simulated import world
-from driverlab.formats import delimited
+from driverlab.formats import files
 from driverlab.formats.effects import change_parts, consequence_of, short_change
 from driverlab.formats.variants import trimmed
 
@@ -338,9 +338,9 @@ def test_refused_with_the_cause(cause, clean, save):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_the_size_limit(pack, clean, save, monkeypatch):
     path = save(pack(maf(clean).encode()))
-    monkeypatch.setattr(delimited, "MAX_ROWS", len(clean))
+    monkeypatch.setattr(files, "MAX_ROWS", len(clean))
     assert_is_clean(read_cohort(path), clean)
-    monkeypatch.setattr(delimited, "MAX_ROWS", len(clean) - 1)
+    monkeypatch.setattr(files, "MAX_ROWS", len(clean) - 1)
     with pytest.raises(InputError, match="the limit"):
         read_cohort(path)
 

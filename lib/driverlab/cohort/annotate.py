@@ -47,12 +47,12 @@ def annotate(calls: pd.DataFrame, genome: Genome, build: str) -> pd.DataFrame:
         name: Transcript(genome, rows) for name, rows in exons[exons.gene.isin(gene.unique())].groupby("gene")
     }
     sites = zip(*(column.tolist() for column in (gene, calls.pos, calls.ref, calls.alt)), strict=True)
-    effects = [
-        transcripts[name].effect(pos - 1, ref.strip("-"), alt.strip("-"))
-        if name in transcripts
-        else ("" if name else "noncoding", "")
-        for name, pos, ref, alt in sites
-    ]
+    effects = []
+    for name, pos, ref, alt in sites:
+        if name in transcripts:
+            effects.append(transcripts[name].effect(pos - 1, ref.strip("-"), alt.strip("-")))
+        else:
+            effects.append(("" if name else "noncoding", ""))
     return pd.DataFrame(effects, calls.index, ["consequence", "protein_change"], TEXT).assign(gene=gene)
 
 
@@ -88,7 +88,7 @@ class Transcript:
         if not is_substitution:
             if (len(alt) - (last - first)) % 3:
                 return "frameshift", f"{before[0]}{residue}fs"
-            kind = "delins" if ref and alt else "del" if ref else "ins"
+            kind = ("del" if ref else "") + ("ins" if alt else "")
             return "start_lost" if first < 3 and ref else "inframe", f"{before[0]}{residue}{kind}"
         after = _translated(old[: first - codon] + alt + old[last - codon :])
         if "X" in before + after:

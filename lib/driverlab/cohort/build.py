@@ -6,14 +6,23 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
-from driverlab.cohort.exons import coding_lengths, exons_on, genes_at, site_numbers
+from driverlab.cohort.exons import coding_lengths, exons_on, gene_spans, genes_at, site_numbers
+from driverlab.cohort.gene_names import on_own_chromosome
 from driverlab.errors import InputError
 from driverlab.formats.genome import Genome
+from driverlab.formats.species import refuse_if_animal
 from driverlab.formats.text import by_value, is_among, is_blank, some
 
 BUILDS = ["GRCh37", "GRCh38"]
 STRAY_RATE = 0.002  # generous: the share of a cohort's named coding mutations that fit only the other build
 STRAY_RATE_UNNAMED = 0.02  # with no gene names, any exon of the other build counts as a fit
+LEAST_FIT = (
+    0.3  # of coding mutations in their genes' exons. The right build has 0.9, and a wrong one under 0.1.
+)
+FEWEST_MISFITS = 20  # coding mutations, for a poor fit to be no accident
+FEWEST_BESIDE = 3  # genes, for the same where mutations just miss them
+BUILD_SHIFTS = (10_000, 5_000_000)  # bases, by which most genes move from one build to the next
+MOST_CHECKED, FIRST_CHECKED = 100_000, 10  # rows in all, and the first of each tumour
 
 
 def build_name(text: str) -> str:
@@ -29,43 +38,83 @@ def find_build(calls: pd.DataFrame, genome: Genome | None) -> tuple[str, list[st
     """The build on which the coding mutations fall in their genes' exons, and notes."""
     stated = by_value(calls.build, build_name) if "build" in calls else pd.Series("", calls.index)
     claims = sorted(set(stated.unique()) - {""})
-    is_coding = ~calls.consequence.isin(["noncoding", ""])
-    # Of a huge file, each tumour's first rows and an even share of the rest are evidence enough.
-    turn = is_coding.groupby(calls["sample"], observed=True).cumsum()
-    is_asked = is_coding & ((turn <= 10) | (turn % (1 + len(calls) // 100_000) == 0))
-    coding = calls.loc[is_asked, ["sample", "gene", "chrom", "pos"]]
+    coding = _coding_sample(calls)
     is_named = is_among(coding.gene, coding_lengths().index)
     by_name = is_named.mean() > 0.5
-    coding = coding[is_named] if by_name else coding
+    if by_name:
+        coding = coding[is_named]
     genes = pd.DataFrame({build: genes_at(coding, build) for build in BUILDS})
     fits = genes.eq(coding.gene, axis=0) if by_name else genes != ""
+    misfits = fits.any(axis=1).mean() < LEAST_FIT
     votes = fits[fits.GRCh37 != fits.GRCh38]
-    if len(votes) and fits.any(axis=1).mean() >= 0.3:
+
+    if len(votes) and not misfits:
         found = votes.sum().idxmax()
         _refuse_mixture(~votes[found], coding.loc[votes.index], STRAY_RATE if by_name else STRAY_RATE_UNNAMED)
-        if (
-            len(claims) > 1
-            and not votes[found].groupby(stated[votes.index]).any().reindex(claims, fill_value=False).all()
-        ):
+        is_borne_out = votes[found].groupby(stated[votes.index]).any().reindex(claims, fill_value=False)
+        if len(claims) > 1 and not is_borne_out.all():
             raise _mixed(f"Its build column has {some(claims)}.")
     elif len(claims) > 1:
         raise _mixed(f"Its build column has {some(claims)}.")
     elif genome is not None:
         found = genome_build(genome)
-    elif claims and claims[0] in BUILDS:
-        doubt = (
-            f"Few coding mutations fall in exons of either build; the stated {claims[0]} was taken on trust."
-        )
-        return claims[0], [doubt] * (len(coding) >= 20 and fits.any(axis=1).mean() < 0.3)
-    elif claims or len(coding) >= 20 and fits.any(axis=1).mean() < 0.3:
-        said = f" The file states {claims[0]}." if claims else ""
-        raise InputError(f"The coordinates fit neither GRCh37 nor GRCh38.{said} Lift them to one of these.")
     else:
-        return "GRCh37", ["Neither the file nor its coordinates tell the build. GRCh37 was assumed."]
+        return _stated_build(claims[0] if claims else "", coding, misfits)
     if claims == [found]:
         return found, []
     said = f"states {some(claims)}, but" if claims else "states no build;"
     return found, [f"The file {said} its coordinates are on {found}."]
+
+
+def _coding_sample(calls: pd.DataFrame) -> pd.DataFrame:
+    """Of a huge file, each tumour's first coding rows and an even share of the rest are evidence enough."""
+    is_coding = ~calls.consequence.isin(["noncoding", ""])
+    turn = is_coding.groupby(calls["sample"], observed=True).cumsum()
+    step = 1 + len(calls) // MOST_CHECKED
+    is_checked = is_coding & ((turn <= FIRST_CHECKED) | (turn % step == 0))
+    return calls.loc[is_checked, ["sample", "gene", "chrom", "pos"]]
+
+
+def _stated_build(claim: str, coding: pd.DataFrame, misfits: bool) -> tuple[str, list[str]]:
+    """Where the coordinates tell no build, the file's word holds unless they speak against it."""
+    is_other = misfits and (len(coding) >= FEWEST_MISFITS or _genes_beside(coding) >= FEWEST_BESIDE)
+    if is_other or claim not in (*BUILDS, ""):
+        said = f" The file states {claim}." if claim else ""
+        raise InputError(
+            f"The coordinates fit neither GRCh37 nor GRCh38: coding mutations miss their genes' exons.{said} "
+            "If they are on another build, such as NCBI36, lift them. If the stated build is right, give it "
+            "as build."
+        )
+    if not claim:
+        return "GRCh37", ["Neither the file nor its coordinates tell the build. GRCh37 was assumed."]
+    if misfits:
+        return claim, [
+            f"Few coding mutations fall in exons of either build; the stated {claim} was taken on trust."
+        ]
+    return claim, []
+
+
+def _genes_beside(coding: pd.DataFrame) -> int:
+    """The number of genes whose mutations lie outside them but nearby, as on an older build."""
+    spans = gene_spans("GRCh37").drop_duplicates("gene").set_index("gene").reindex(coding.gene.astype(object))
+    pos = coding.pos.to_numpy()
+    distance = np.maximum(spans.start - pos, pos - spans.end)
+    is_beside = (spans.chrom == coding.chrom.to_numpy()) & distance.between(*BUILD_SHIFTS)
+    return spans.index[is_beside].nunique()
+
+
+def refuse_if_not_human(calls: pd.DataFrame) -> None:
+    """By the build column, or by symbols that are spelled as a rodent's and lie on other chromosomes."""
+    if "build" in calls:
+        for claim in calls.build.unique():
+            refuse_if_animal(claim, "The file")
+    genes = calls[["gene", "chrom"]][:MOST_CHECKED].drop_duplicates("gene")
+    rodents = genes[genes.gene.str.fullmatch(r"[A-Z][a-z][a-z0-9]+") & ~genes.gene.isin(["Unknown", "None"])]
+    if len(rodents) > max(len(genes) / 2, 1) and on_own_chromosome(rodents).mean() < 0.5:
+        raise InputError(
+            f"The file is not human: its genes ({some(rodents.gene, 3)}) are spelled and placed as another "
+            "species'. Only human tumours can be read."
+        )
 
 
 def _refuse_mixture(is_stray: pd.Series, calls: pd.DataFrame, rate: float) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from driverlab.errors import InputError
 from driverlab.formats.sources import Source
+from driverlab.formats.verdicts import FAILED_FILTER
 
 
 class RowAccount:
@@ -14,7 +15,7 @@ class RowAccount:
 
     def __init__(self, source: Source) -> None:
         self.source, self.notes = source, list(source.notes)
-        self._reasons, self._codes = [""], np.zeros(len(source.calls), np.int8)
+        self._reasons, self._codes = [""], np.zeros(len(source.calls), np.int16)
 
     def mark(self, faults: Mapping[str, pd.Series]) -> None:
         for reason, is_faulty in faults.items():
@@ -34,7 +35,7 @@ class RowAccount:
     def reasons(self) -> pd.Series:
         rows = np.flatnonzero(self._codes)
         reasons = pd.Series(np.array(self._reasons, object)[self._codes[rows]], rows)
-        failed = reasons.index[reasons == "failed its filter"]
+        failed = reasons.index[reasons == FAILED_FILTER]
         if len(failed):
             reasons[failed] += ": " + self.source.calls["filter"][failed].astype(object)
         return reasons

@@ -35,6 +35,12 @@ def known_exons(build: str) -> pd.DataFrame:
     return pd.concat([shifted, _lifted(exons[shift.isna()])]).astype({"start": int, "end": int}).sort_index()
 
 
+@remembered
+def gene_spans(build: str) -> pd.DataFrame:
+    """From each gene's first coding base to its last: gene, chrom, strand, start (from 0) and end."""
+    return _spans(known_exons(build))
+
+
 def _spans(exons: pd.DataFrame) -> pd.DataFrame:
     genes = exons.groupby(["gene", "chrom", "strand"], as_index=False, sort=False)
     return genes.agg({"start": "min", "end": "max"})
@@ -61,7 +67,7 @@ def site_numbers(chrom: pd.Series, pos: pd.Series) -> np.ndarray:
 @remembered
 def _intervals(build: str, introns: bool) -> tuple[np.ndarray, np.ndarray, pd.Series]:
     """Sorted first sites, each with the last site and gene of the furthest-reaching interval so far."""
-    table = _spans(known_exons(build)) if introns else known_exons(build)
+    table = gene_spans(build) if introns else known_exons(build)
     first = site_numbers(table.chrom, table.start + 1 - SPLICE_BASES)
     order = np.argsort(first, kind="stable")
     last = site_numbers(table.chrom, table.end + SPLICE_BASES)[order]
@@ -78,6 +84,15 @@ def genes_at(sites: pd.DataFrame, build: str, introns: bool = False) -> pd.Serie
     order, before = np.argsort(numbers), np.empty(len(numbers), int)  # sorted sites are found faster
     before[order] = np.searchsorted(first, numbers[order], side="right") - 1
     return genes.take(np.where((before >= 0) & (numbers <= last[before]), before, -1)).set_axis(sites.index)
+
+
+def genes_in(regions: pd.DataFrame, build: str) -> pd.Series:
+    """By gene, the number of its coding exons that overlap any of the regions: chrom, start (from 0), end."""
+    exons = known_exons(build)
+    starts, ends = site_numbers(regions.chrom, regions.start), site_numbers(regions.chrom, regions.end)
+    begun = np.searchsorted(np.sort(starts), site_numbers(exons.chrom, exons.end), side="left")
+    ended = np.searchsorted(np.sort(ends), site_numbers(exons.chrom, exons.start), side="right")
+    return exons.gene[begun > ended].value_counts()
 
 
 @remembered

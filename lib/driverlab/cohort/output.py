@@ -7,22 +7,15 @@ import numpy as np
 import pandas as pd
 from Bio.Seq import reverse_complement
 
-from driverlab.datasets.nbdriver import DESCRIPTIVE_FEATURES
+from driverlab.formats.columns import SCORES
 from driverlab.formats.effects import change_parts
 from driverlab.formats.text import TEXT, by_value, is_blank, with_values
+from driverlab.formats.verdicts import INHERITED_WORDS, may_be_inherited
 
 _CORE = ["sample", "gene", "chrom", "pos", "ref", "alt", "consequence"]
-_SCORES = [
-    "population_frequency",
-    "sift",
-    "polyphen",
-    "cadd",
-    "condel",
-    "am_pathogenicity",
-    *DESCRIPTIVE_FEATURES,
-]
 _COMPLEMENT = dict(zip("ACGT", "TGCA", strict=True))
-_AS_READ = ["file", "row", "sample", "gene", "chrom", "pos", "ref", "alt", "variant_class", "protein_change"]
+_PLACE = ["file", "row", "sample"]
+_VARIANT = ["gene", "chrom", "pos", "ref", "alt", "variant_class", "protein_change"]
 
 
 def mutation_table(calls: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
@@ -44,22 +37,38 @@ def mutation_table(calls: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     if "context" in calls or "context" in rows:
         context = calls.context if "context" in calls else rows.context.take(calls.index)
         table["context"] = _objects(_centred(context.str.upper(), calls.ref))
-    table |= {name: optional(name, _score, float) for name in _SCORES if name in rows}
+    table |= {name: optional(name, _score, float) for name in SCORES if name in rows}
     if "biotype" in rows:
         table["biotype"] = optional("biotype", lambda text: text or None, object)
     if flags := next((name for name in ("filter", "flags") if name in rows), None):
         table["flags"] = optional(flags, _flags, object)
         table["common"] = optional(flags, lambda text: "common" in text, bool)
     if "common" in rows:
-        table["common"] = optional("common", lambda text: text.upper() in ("TRUE", "1"), bool)
+        is_common = optional("common", lambda text: text.upper() in ("TRUE", "1"), bool)
+        table["common"] = is_common | table.get("common", False)
     return pd.DataFrame(table, copy=False)
 
 
 def dropped_table(rows: pd.DataFrame, reasons: pd.Series) -> pd.DataFrame:
-    """Dropped rows as they were written, with where they were and why they went."""
-    table = rows[[name for name in _AS_READ if name in rows]].take(reasons.index)
-    text = {name: _objects(table[name], "") for name in table if name != "row"}
-    return table.assign(**text, reason=reasons).reset_index(drop=True)
+    """Dropped rows as they were written, with where they were and why they went.
+
+    People share this table, and germline variants identify a patient. Such a row shows only where it was.
+    """
+    dropped = rows.take(reasons.index)
+    is_private = may_be_inherited(dropped)
+    is_private |= by_value(reasons, lambda reason: INHERITED_WORDS.search(reason) is not None, bool)
+    # A VCF's line has a row for each of its alleles, and all give the site away.
+    is_private = is_private.groupby([dropped[name] for name in ("file", "row") if name in rows]).transform(
+        "any"
+    )
+    table = {
+        name: dropped[name].to_numpy() if name == "row" else _objects(dropped[name], "")
+        for name in _PLACE
+        if name in rows
+    }
+    for name in _VARIANT:
+        table[name] = _objects(dropped[name].mask(is_private, ""), "")
+    return pd.DataFrame({**table, "reason": reasons.to_numpy()})
 
 
 def _objects(column: pd.Series, empty: str | None = None) -> np.ndarray:

@@ -7,23 +7,28 @@ import pandas as pd
 
 from driverlab.cohort import patients as people
 from driverlab.cohort.annotate import annotate, compare_with_genome
-from driverlab.cohort.build import BUILDS, build_name, find_build
+from driverlab.cohort.build import BUILDS, build_name, find_build, refuse_if_not_human
 from driverlab.cohort.coverage import with_coverage
 from driverlab.cohort.dropping import RowAccount
 from driverlab.cohort.gene_names import NO_GENE, resolved_genes, with_settled_genes
 from driverlab.cohort.isoforms import on_usual_protein
 from driverlab.cohort.model import Cohort
 from driverlab.cohort.output import dropped_table, mutation_table
+from driverlab.cohort.regions import genes_of_regions
 from driverlab.cohort.repeats import without_repeats
 from driverlab.errors import InputError
+from driverlab.formats.columns import Columns, given_columns
 from driverlab.formats.effects import with_effects
 from driverlab.formats.genome import Genome
-from driverlab.formats.lists import Names, named_patients, read_names, read_patients
+from driverlab.formats.lists import Names, named_patients, read_names, read_patients, read_sample_files
+from driverlab.formats.pairs import Normals, given_normals
 from driverlab.formats.sources import read_source
 from driverlab.formats.text import some, with_values
-from driverlab.formats.variants import faults_of, tidy_variants
+from driverlab.formats.variants import tidy_variants
+from driverlab.formats.verdicts import faults_of
 
-_WORKING = str.split("sample gene chrom pos ref alt variant_class protein_change build canonical")
+_WORKING = ["sample", "gene", "chrom", "pos", "ref", "alt", "variant_class", "protein_change", "build"]
+_WORKING += ["terms", "isoforms", "biotype", "mane", "canonical", "pick"]
 
 
 def read_cohort(
@@ -36,14 +41,19 @@ def read_cohort(
     patients: Mapping[str, str] | None = None,
     keep_filters: Collection[str] = (),
     exome: bool = False,
+    columns: Columns | None = None,
+    normal: Normals | None = None,
 ) -> Cohort:
     """Read and check somatic mutations. Raises InputError, naming the cause, if they cannot be used.
 
     source
         A MAF, ICGC table, VCF or five-column table (plain, gzipped, CSV or xlsx), a folder of them, or a
         DataFrame.
-    samples, genes
-        Every sequenced tumour, mutated or not, and the genes of the panel: a file, or the names.
+    samples
+        Every sequenced tumour, mutated or not: a file, or the names. A table with a `file` column, or a
+        mapping from files, also says which tumour each file holds.
+    genes
+        The genes of the panel: a file, which may be a BED file, or the names.
     genome
         A FASTA file. It gives consequences where the source has none, and checks reference alleles.
     build
@@ -54,38 +64,52 @@ def read_cohort(
         Words of the FILTER column that should not drop a call.
     exome
         True says that all genes were sequenced, however much the mutations look like a panel's.
+    columns
+        Headings that are not known here, by our name for the column: `{"ref": "WT"}` or `"ref=WT, alt=MT"`.
+    normal
+        The columns of a VCF that are normal tissue, where nothing in it tells: names or patterns (`"*_B"`),
+        a mapping from tumour to normal (or `"T1=N1, T2=N2"`), a table of such pairs, or `"none"`.
     """
     if build and build_name(str(build)) not in BUILDS:
         raise InputError(f"build must be {' or '.join(BUILDS)}, not {build!r}.")
     if exome and genes is not None:
         raise InputError("Give either the genes of a panel or exome, not both.")
     fasta = Genome(genome) if genome else None
-    found = read_source(source)
+    tumour_of_file = read_sample_files(samples)
+    found = read_source(source, given_columns(columns), given_normals(normal), tumour_of_file)
     if isinstance(samples, str | Path):
         found = found._replace(sample_sheet=Path(samples).expanduser())
-    if samples is None:
+    elif tumour_of_file:
+        samples = tumour_of_file.values()
+    elif samples is None:
         samples = found.study.sequenced
     account = RowAccount(found)
     calls = tidy_variants(found.calls)
+    refuse_if_not_human(calls)
     sample_table = _choose_samples(calls, samples, patients or {}, account)
     words = keep_filters.replace(",", " ").split() if isinstance(keep_filters, str) else keep_filters
     calls = with_effects(account.drop(calls.filter(_WORKING), faults_of(calls, words)))
     if fasta is None and (calls.consequence == "").all():
         raise InputError(
-            "The mutations have no consequences in a column or VEP or SnpEff field that is known here. "
-            "Give the reference genome as a FASTA file (--genome), and they will be annotated."
+            "The mutations have no consequences in a column or an annotator's field that is known here. "
+            "Name the column (--column variant_class=HEADING), or give the reference genome as a FASTA file "
+            "(--genome), and they will be annotated."
         )
     calls["gene"] = resolved_genes(calls)
-    build, notes = (build_name(str(build)), []) if build and not fasta else find_build(calls, fasta)
-    account.notes += notes
-    calls, usual = on_usual_protein(calls, build)
-    calls = account.drop(*without_repeats(calls))
+    if build and not fasta:
+        build = build_name(str(build))
+    else:
+        build, notes = find_build(calls, fasta)
+        account.notes += notes
+    calls = _one_effect_each(calls, build, account)
     if fasta is not None:
         calls = _with_genome(calls, fasta, build, account)
     calls, faults, notes = with_settled_genes(calls, build)
     calls = account.drop(calls, {"its consequence is missing or unknown": calls.consequence == "", **faults})
     account.notes += notes
     renamed = _renamed_genes(calls, account)
+    if genes is not None:
+        genes = genes_of_regions(genes, build)
     calls, sample_table, panels = with_coverage(calls, sample_table, account, genes, exome, renamed)
     dropped = dropped_table(found.calls, account.reasons())
     return Cohort(mutation_table(calls, found.calls), sample_table, build, dropped, panels, account.notes)
@@ -106,9 +130,9 @@ def _choose_samples(
         patients |= read_patients(path)
     patients |= read_patients(listed) if isinstance(listed, str | Path) else {}
     patients |= given
-    names = (
-        found if listed is None else people.sequenced_samples(found, read_names(listed, "sample"), patients)
-    )
+    names = found
+    if listed is not None:
+        names = people.sequenced_samples(found, read_names(listed, "sample"), patients)
     table = people.one_per_patient(names, patients, set(found))
     if cases:
         table["case_id"] = table.index.map(cases)
@@ -129,6 +153,28 @@ def _choose_samples(
     if listed is None and not account.source.samples:
         account.notes.append("Only tumours with a row are counted. List all that were sequenced (--samples).")
     return table
+
+
+def _one_effect_each(calls: pd.DataFrame, build: str, account: RowAccount) -> pd.DataFrame:
+    """One row for each mutation, with its effect on the gene's usual protein."""
+    as_read = calls.protein_change
+    calls, usual = on_usual_protein(calls, build)
+    renamed = calls[calls.protein_change != as_read]
+    calls = account.drop(*without_repeats(calls, usual))
+    renamed = renamed[renamed.index.isin(calls.index)]
+    if len(renamed):
+        first = renamed.drop_duplicates("gene")
+        examples = map(
+            "{} {} for {}".format,
+            first.gene,
+            first.protein_change,
+            as_read[first.index].replace("", "no change"),
+        )
+        account.notes.append(
+            f"Changes that were named on another isoform than the gene's usual one were renamed "
+            f"({len(renamed):,}): {some(examples, 3)}."
+        )
+    return calls
 
 
 def _with_genome(calls: pd.DataFrame, genome: Genome, build: str, account: RowAccount) -> pd.DataFrame:

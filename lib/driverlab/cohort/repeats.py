@@ -11,26 +11,33 @@ from Bio.Seq import reverse_complement, translate
 from driverlab.cohort.exons import site_numbers
 from driverlab.formats.effects import CONSEQUENCE_RANK, change_parts, substitution_effect
 from driverlab.formats.text import TEXT, by_value, with_values
+from driverlab.formats.transcripts import transcript_rank
 from driverlab.formats.variants import POSITION_BITS
 from driverlab.genetic_code import CODONS
 
 _AMINO_ACID = {codon: translate(codon) for codon in CODONS}
+SITE_BITS = POSITION_BITS + 5  # with the chromosome
 _JOINED = ["pos", "ref", "alt", "consequence", "protein_change"]
 
 
-def without_repeats(calls: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
-    """The calls, with each run of adjacent substitutions written on one of its rows; and the spare rows."""
-    place = (pd.factorize(calls["sample"])[0] << POSITION_BITS + 5) + site_numbers(calls.chrom, calls.pos)
+def without_repeats(calls: pd.DataFrame, usual: pd.Index) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+    """The calls, with each run of adjacent substitutions written on one of its rows; and the spare rows.
+
+    Of a mutation's rows, one that is among the `usual` stays, else the first by `transcript_rank`.
+    """
+    tumour = pd.factorize(calls["sample"])[0]
+    place = (tumour << SITE_BITS) + site_numbers(calls.chrom, calls.pos)
     order = np.argsort(place)
     is_close = np.diff(place[order]) <= 1
     near = np.sort(order[np.append(is_close, False) | np.append(False, is_close)])
     rows = calls.iloc[near].assign(place=place[near])
     rank = {
-        "is_canonical": rows.canonical != "YES" if "canonical" in rows else False,
-        "severity": by_value(rows.consequence, CONSEQUENCE_RANK.get, int),
+        "is_unusual": ~rows.index.isin(usual),
+        "transcript": _transcript_ranks(rows),
         "earliness": -change_parts(rows.protein_change).residue.fillna(0),  # the longest isoform comes first
     }
-    rows = rows.assign(**rank).sort_values(["place", *rank], kind="stable")
+    rows = rows.assign(severity=by_value(rows.consequence, CONSEQUENCE_RANK.get, int), **rank)
+    rows = rows.sort_values(["place", *rank], kind="stable")
     is_repeat = rows.duplicated(["place", "ref", "alt"])
     single = rows[~is_repeat]
     joined, parts = _joined_runs(single)
@@ -47,6 +54,16 @@ def without_repeats(calls: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.Ser
     return calls, {
         reason: pd.Series(calls.index.isin(labels), calls.index) for reason, labels in faults.items()
     }
+
+
+def _transcript_ranks(rows: pd.DataFrame) -> np.ndarray:
+    words = rows.variant_class.where(rows.consequence == "noncoding", rows.consequence)
+    marks = rows.reindex(columns=["biotype", "mane", "canonical", "pick"], fill_value="")
+    kinds = pd.concat([words, marks], axis=1)
+    kind = kinds.groupby(list(kinds), sort=False).ngroup().to_numpy()
+    ranks = [transcript_rank(*one) for one in kinds.drop_duplicates().itertuples(index=False)]
+    number = {rank: place for place, rank in enumerate(sorted(set(ranks)))}
+    return np.array([number[rank] for rank in ranks], int)[kind]
 
 
 def _joined_runs(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.Index]:
@@ -78,12 +95,11 @@ def _in_one_codon(ref: str, alt: str, changes: list[str], worst: str) -> tuple[s
     if not re.fullmatch(r"[A-Z*]\d+[A-Z*]", worst):
         return None
     before, residue = worst[0], int(worst[1:-1])
-    parts = [
-        (*bases, change[-1])
-        for *bases, change in zip(ref, alt, changes, strict=True)
-        if change[:-1] == worst[:-1]
-    ]
-    after = _joint_amino_acids(before, *map("".join, zip(*parts, strict=True))) if len(parts) > 1 else ""
+    in_codon = [place for place, change in enumerate(changes) if change[:-1] == worst[:-1]]
+    if len(in_codon) < 2:
+        return None
+    old, new = ("".join(bases[place] for place in in_codon) for bases in (ref, alt))
+    after = _joint_amino_acids(before, old, new, "".join(changes[place][-1] for place in in_codon))
     if len(after) != 1:
         return None
     return substitution_effect(before, after, residue), f"{before}{residue}{after}"

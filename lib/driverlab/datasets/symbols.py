@@ -31,9 +31,15 @@ def _candidates() -> dict[str, list[tuple[str, str]]]:
     return candidates
 
 
+def approved_meanings(symbol: str) -> list[str]:
+    """The approved symbols of every gene that has had this name."""
+    return [approved for approved, _ in _candidates().get(symbol.upper(), [])]
+
+
 def _approved(symbol: str, chrom: str, candidates: list[tuple[str, str]]) -> str:
     here = {gene for gene, place in candidates if not chrom or place in (chrom, None)}
-    current = [gene for gene in here or [gene for gene, _ in candidates] if gene.upper() == symbol.upper()]
+    possible = here or {gene for gene, _ in candidates}
+    current = sorted(gene for gene in possible if gene.upper() == symbol.upper())
     if current:
         return current[0]
     return here.pop() if len(here) == 1 else symbol
@@ -49,14 +55,13 @@ def resolve_symbols(symbols: pd.Series, chrom: pd.Series | None = None) -> pd.Se
     place_codes, place_names = pd.factorize(places)
     codes, pairs = pd.factorize(symbol_codes * len(place_names) + place_codes)
     candidates = _candidates()
-    resolved = [
-        _approved(name.strip(), place, candidates.get(name.strip().upper(), []))
-        if isinstance(name, str)
-        else None
-        for name, place in zip(
-            names[pairs // len(place_names)], place_names[pairs % len(place_names)], strict=True
-        )
-    ]
+
+    def resolve(name: object, place: str) -> str | None:
+        if not isinstance(name, str):
+            return None
+        return _approved(name.strip(), place, candidates.get(name.strip().upper(), []))
+
+    resolved = list(map(resolve, names[pairs // len(place_names)], place_names[pairs % len(place_names)]))
     return pd.Series(pd.Series(resolved, dtype=object).to_numpy()[codes], symbols.index, name="gene")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from driverlab.errors import InputError
-from driverlab.formats.delimited import first_lines
+from driverlab.formats.files import first_lines
 
 _META_NAME = re.compile(r"(\b|_)meta(\b|[_0-9])", re.IGNORECASE)  # as cBioPortal's importer finds them
 # By what a meta file declares, the names that the table has in a study without meta files.

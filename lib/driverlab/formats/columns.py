@@ -1,12 +1,17 @@
-"""What other programs call each column of a table of mutations."""
+"""What other programs call each column of a table of mutations, and a user's own word on that."""
+
+import re
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from driverlab.datasets.nbdriver import DESCRIPTIVE_FEATURES
 from driverlab.errors import InputError
+from driverlab.formats.frequencies import frequency_places
 from driverlab.formats.text import as_text, by_value, is_blank, plain_name, some
 
-# Headings as `plain_name` gives them, the most trusted first.
+Columns = Mapping[str, str] | str  # by short name, the heading; or as text, `ref=WT, alt=MT`
+# Headings as `plain_name` gives them, the most trusted first. Private ones are for `columns=`.
 _HEADINGS = {
     "sample": "tumorsamplebarcode tumoursamplebarcode icgcsampleid sampleid sample samplename samplebarcode "
     "sampleidentifier tumorsampleid tumorsample tumoursample tumorid tumourid tumorname tumor tumour barcode",
@@ -15,26 +20,27 @@ _HEADINGS = {
     "case_id": "caseid casescaseid",  # in the GDC's files a UUID, beside the patient's barcode
     "panel": "genepanel genepanelid seqassayid panel",
     "cancer_type": "cancertype oncotreecode tumortype tumourtype projectcode projectid",
-    "gene": "hugosymbol symbol genesymbol hgncsymbol genename generefgene gene",
+    "gene": "hugosymbol symbol genesymbol hgncsymbol genename gene",
     "chrom": "chromosome chrom chr chromosomename seqnames contig",
     "pos": "startposition chromosomestart pos position start startpos",
     "ref": "referenceallele referencegenomeallele ref refallele reference",
     "alt": "tumorseqallele2 mutatedtoallele alt altallele alternateallele alternativeallele alternate mut "
-    "mutantallele variantallele varallele tumorseqallele tumorallele newbase",
+    "mutantallele variantallele varallele tumorseqallele tumorallele newbase var",
     "other_allele": "tumorseqallele1",
-    "variant_class": "variantclassification consequence consequencetype exonicfuncrefgene effect "
-    "variantclass mutationtype",
-    "region": "funcrefgene",  # where ANNOVAR has no exonic effect
-    "protein_change": "hgvspshort proteinchange aminoacidchange aamutation aachange aachangerefgene hgvsp",
+    "variant_class": "variantclassification consequence consequencetype effect variantclass mutationtype",
+    "terms": "consequence",  # VEP's, beside a MAF's class
+    "protein_change": "hgvspshort proteinchange aminoacidchange aamutation aachange hgvsp",
     "build": "ncbibuild assemblyversion genomebuild build assembly referencegenome",
-    "filter": "filter",
-    "status": "mutationstatus",
+    "filter": "filter judgement",
+    "status": "mutationstatus somaticstatus",
     "validation": "validationstatus",
+    "mane": "maneselect mane",
     "canonical": "canonical",
+    "pick": "pick",
     "context": "context refcontext flankingbps",
     "flags": "flags",
     "common": "common",
-    "population_frequency": "populationfrequency gnomadaf gnomadeaf exacaf gmaf",
+    "population_frequency": "populationfrequency",  # `frequencies` knows the others
     "sift": "sift",
     "polyphen": "polyphen",
     "cadd": "cadd caddphred",
@@ -46,43 +52,69 @@ _HEADINGS = {
     "CHASM": "chasm cancerdriverscoreoneminuschasm",
 }
 HEADINGS = {column: names.split() for column, names in _HEADINGS.items()}
-KNOWN = frozenset(name for names in HEADINGS.values() for name in names)
-REQUIRED = {
-    "chrom": "Chromosome",
-    "pos": "Start_Position",
-    "ref": "Reference_Allele",
-    "alt": "Tumor_Seq_Allele2",
-}
+SCORES = ["population_frequency", "sift", "polyphen", "cadd", "condel", "am_pathogenicity"]
+SCORES += DESCRIPTIVE_FEATURES
 
 
-class NoMutationTable(InputError):
-    """The file has none of the columns of a table of mutations."""
+def given_columns(columns: Columns | None) -> dict[str, str]:
+    """By short name, the heading that the user gives. A name may also be a heading that is known here."""
+    if isinstance(columns, str):
+        entries = re.split(r",\s*(?=\w+\s*=)", columns.strip()) if columns.strip() else []
+        if unpaired := [entry for entry in entries if "=" not in entry]:
+            raise InputError(f"A column is given as NAME=HEADING, such as ref=WT, not as {unpaired[0]!r}.")
+        columns = dict(entry.split("=", 1) for entry in entries)
+    return {_short_name(name): str(heading).strip() for name, heading in (columns or {}).items()}
+
+
+def _short_name(name: str) -> str:
+    for column, headings in HEADINGS.items():
+        if plain_name(name) in (plain_name(column), *headings):
+            return column
+    choices = [column for column in HEADINGS if column not in DESCRIPTIVE_FEATURES]
+    raise InputError(
+        f"There is no column called {name.strip()!r}. The names are: {some(choices, len(choices))}."
+    )
+
+
+def find_places(headings: Sequence[object], given: Mapping[str, str]) -> dict[str, list[int]]:
+    """By short name, the places of the headings that may hold it, the most trusted first."""
+    plain = [plain_name(heading) for heading in headings]
+    places_of: dict[str, list[int]] = {}
+    for place, name in enumerate(plain):
+        places_of.setdefault(name, []).append(place)
+    found = {
+        column: [place for name in names for place in places_of.get(name, [])]
+        for column, names in HEADINGS.items()
+    }
+    found["population_frequency"] += frequency_places(plain)
+    for column, heading in given.items():
+        exact = [place for place, other in enumerate(headings) if other == heading]
+        if places := exact or places_of.get(plain_name(heading)):
+            found[column] = places
+    return {column: places for column, places in found.items() if places}
+
+
+def first_filled(table: pd.DataFrame, places: list[int]) -> pd.Series | None:
+    """As text, the first of these columns that holds any value, or else the first."""
+    columns = (as_text(table.iloc[:, place]) for place in places)
+    if len(places) < 2:
+        return next(columns, None)
+    return next(filter(holds_a_value, columns), as_text(table.iloc[:, places[0]]))
+
+
+def holds_a_value(column: pd.Series) -> bool:
+    return not all(map(is_blank, column[:100])) or not by_value(column, is_blank, bool).all()
 
 
 def find_column(table: pd.DataFrame, names: list[str]) -> pd.Series | None:
     """As text, the first of these columns that holds any value, or else the first that is there."""
     headings = [plain_name(heading) for heading in table.columns]
-    first = None
-    for place in (place for name in names for place, heading in enumerate(headings) if heading == name):
-        column = as_text(table.iloc[:, place])
-        if not all(map(is_blank, column[:100])) or not by_value(column, is_blank, bool).all():
-            return column
-        first = column if first is None else first
-    return first
+    return first_filled(
+        table, [place for name in names for place, other in enumerate(headings) if other == name]
+    )
 
 
-def under_short_names(table: pd.DataFrame, name: str) -> pd.DataFrame:
-    """The columns of `HEADINGS` that a table has, as text."""
-    headings = table.attrs.pop("headings", table.columns)
-    found = {column: find_column(table, names) for column, names in HEADINGS.items()}
-    calls = {column: values for column, values in found.items() if values is not None}
-    for column, stand_in in [("sample", "patient"), ("sample", "case_id"), ("alt", "other_allele")]:
-        if column not in calls and stand_in in calls:
-            calls[column] = calls[stand_in]
-    if "region" in calls and "variant_class" in calls:
-        calls["variant_class"] = calls["variant_class"] + ";" + calls.pop("region")
-    missing = [f"{heading} (or {column})" for column, heading in REQUIRED.items() if column not in calls]
-    if missing:
-        fault = NoMutationTable if len(missing) == len(REQUIRED) else InputError
-        raise fault(f"{name} has no column {', '.join(missing)}. Its headings are: {some(headings, 12)}.")
-    return pd.DataFrame(calls, copy=False)
+def find_matching(table: pd.DataFrame, pattern: str) -> pd.Series | None:
+    """Like `find_column`, for headings that a producer decorates with a version or a gene model."""
+    names = [name for name in map(plain_name, table.columns) if re.fullmatch(pattern, name)]
+    return find_column(table, names)

@@ -1,11 +1,7 @@
 """Delimited text, plain or gzipped, parsed by Arrow. Faults in the file become messages."""
 
 import csv
-import io
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,11 +10,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from driverlab.errors import InputError
+from driverlab.formats.files import MAX_LINE, MAX_ROWS, blocks, check_bytes, check_rows, first_lines, opened  # noqa: F401
 from driverlab.formats.text import TEXT, is_bare
 
-MAX_ROWS = 10_000_000
-HEADER_SEARCH = 50  # lines other than comments among which the header must be
-BLOCK = 2**22
 # A spreadsheet quotes a cell that holds a tab or line end. Read without quotes, it falls into these halves.
 _HALVES = [r'(^|\t)"([^"\t]|"")*(\t|$)', r'(^|\t)([^"\t]|"")*"(\t|$)']
 
@@ -27,55 +21,6 @@ class Header(NamedTuple):
     row: int  # from 1; 0 for a file without one
     names: list[str]
     separator: str = "\t"
-
-
-def check_size(rows: int, name: str) -> None:
-    if rows > MAX_ROWS:
-        raise InputError(f"{name} has more than {MAX_ROWS:,} rows, the limit. Split it by cancer type.")
-
-
-@contextmanager
-def opened(path: Path) -> Iterator[pa.NativeFile]:
-    """The file's bytes, unzipped. What goes wrong while reading them becomes a message."""
-    if not path.is_file():
-        raise InputError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
-    try:
-        with path.open("rb") as file:
-            compression = "gzip" if file.read(2) == b"\x1f\x8b" else None
-        with pa.input_stream(path, compression) as stream:
-            yield stream
-    except PermissionError as error:
-        raise InputError(f"There is no permission to read {path}.") from error
-    except (OSError, pa.ArrowInvalid) as error:
-        if re.search("UTF8|\ufffd", str(error)):
-            raise _not_text(path) from error
-        raise InputError(f"{path.name} is cut off or damaged: {error}") from error
-
-
-def _not_text(path: Path) -> InputError:
-    return InputError(
-        f"{path.name} is not UTF-8 text, gzip or xlsx. If it is an archive (zip, bz2, tar), unpack it. "
-        "Otherwise save it with the encoding UTF-8, or as xlsx."
-    )
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
-    with opened(path) as stream:
-        yield from iter(lambda: stream.read(BLOCK), b"")
-
-
-def first_lines(path: Path, most: int = HEADER_SEARCH) -> list[str]:
-    """The top of a text file, as far as `most` lines that are neither empty nor comments."""
-    lines = []
-    with opened(path) as stream:
-        for line in io.TextIOWrapper(stream, "utf-8-sig", errors="replace"):
-            if "\0" in line:
-                raise _not_text(path)
-            lines.append(line.removesuffix("\n"))
-            most -= bool(line.strip()) and not line.startswith("#")
-            if not most:
-                break
-    return lines
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -101,7 +46,7 @@ def read_delimited(path: Path, header: Header, places: list[int], quoted: bool) 
         types = {names[i]: pa.large_string() for i in places}
         reader = pa.csv.open_csv(
             stream,
-            pa.csv.ReadOptions(use_threads=False, block_size=BLOCK, skip_rows=skip, column_names=names),
+            pa.csv.ReadOptions(use_threads=False, block_size=MAX_LINE, skip_rows=skip, column_names=names),
             pa.csv.ParseOptions(
                 delimiter=header.separator,
                 quote_char='"' if quoted else False,
@@ -115,7 +60,8 @@ def read_delimited(path: Path, header: Header, places: list[int], quoted: bool) 
         for batch in reader:
             batches.append(batch)
             count += len(batch)
-            check_size(count + len(ragged), path.name)
+            check_rows(count + len(ragged), path.name)
+            check_bytes((len(batches) - 1) * MAX_LINE, path)
         table = pa.Table.from_batches(batches, reader.schema).combine_chunks()
         table = table.to_pandas(types_mapper=lambda _: TEXT)
         return pd.DataFrame({i: _tidy_cells(table[names[i]], not quoted) for i in places})
@@ -125,7 +71,7 @@ def read_delimited(path: Path, header: Header, places: list[int], quoted: bool) 
         numbers = pd.RangeIndex(header.row + 1, header.row + 1 + len(table) + len(ragged))
         if not ragged:
             return table.set_axis(numbers)
-        if not quoted and all(any(re.search(half, row.text) for row in ragged.values()) for half in _HALVES):
+        if not quoted and _has_quoted_breaks([row.text for row in ragged.values()]):
             return read_delimited(path, header, places, quoted=True)
         _refuse_if_cut_off(ragged, numbers[-1], path)
         lines = "".join(_at_full_width(row, header.separator, path) for row in ragged.values())
@@ -134,11 +80,8 @@ def read_delimited(path: Path, header: Header, places: list[int], quoted: bool) 
     return pd.concat([table.set_axis(numbers.difference(rest)), mended]).sort_index()
 
 
-def refuse_if_long(path: Path, first_rows: list[str], skipped: int) -> None:
-    """If the first rows foretell too many, count the lines, which is much faster than parsing them."""
-    if path.stat().st_size * len(first_rows) / sum(map(len, first_rows)) > MAX_ROWS:
-        for rows in accumulate((block.count(b"\n") for block in _blocks(path)), initial=-skipped):
-            check_size(rows, path.name)
+def _has_quoted_breaks(lines: list[str]) -> bool:
+    return all(any(re.search(half, line) for line in lines) for half in _HALVES)
 
 
 def _tidy_cells(column: pd.Series, unquote: bool) -> pd.Series:
@@ -160,15 +103,19 @@ def _at_full_width(row: pa.csv.InvalidRow, separator: str, path: Path) -> str:
     if not row.text.endswith(separator * spare):
         cells = f"{row.actual_columns} cells under a header of {row.expected_columns}"
         raise InputError(f"{path.name}, row {row.number}: {cells}.")
-    return (row.text[:-spare] if spare > 0 else row.text + separator * -spare) + "\n"
+    if spare > 0:
+        return row.text[:-spare] + "\n"
+    return row.text + separator * -spare + "\n"
 
 
 def _refuse_if_cut_off(ragged: dict[int, pa.csv.InvalidRow], last: int, path: Path) -> None:
     """The signs are a last row that is shorter than any other, and no line end after it."""
     is_remark = re.compile(r"\s*(#.*)?|[^\t,;]* [^\t,;]*").fullmatch
     widths = {number: row.actual_columns for number, row in ragged.items() if not is_remark(row.text)}
-    if last in widths and widths.pop(last) < min([ragged[last].expected_columns, *widths.values()]):
-        *_, ending = (block[-1:] for block in _blocks(path))
-        if ending not in b"\r\n":
-            cells = f"{ragged[last].actual_columns} of {ragged[last].expected_columns} cells"
-            raise InputError(f"{path.name} is cut off: its last row has {cells}.")
+    if last not in widths:
+        return
+    width, full_width = widths.pop(last), ragged[last].expected_columns
+    if width < min([full_width, *widths.values()]):
+        *_, last_byte = (block[-1:] for block in blocks(path))
+        if last_byte not in b"\r\n":
+            raise InputError(f"{path.name} is cut off: its last row has {width} of {full_width} cells.")

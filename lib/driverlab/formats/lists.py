@@ -1,7 +1,7 @@
 """Lists of samples and of genes, as files: one name per line, a table, or cBioPortal's own layouts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -9,9 +9,13 @@ import pandas as pd
 from driverlab.datasets.symbols import is_approved
 from driverlab.errors import InputError
 from driverlab.formats.columns import HEADINGS, find_column
-from driverlab.formats.delimited import MAX_ROWS, Header, first_lines, split
-from driverlab.formats.tables import is_workbook, read_table
+from driverlab.formats.delimited import Header, split
+from driverlab.formats.file_names import SUFFIX
+from driverlab.formats.files import first_lines
+from driverlab.formats.pairs import is_sure_normal
+from driverlab.formats.tables import read_table
 from driverlab.formats.text import cell_text, is_blank, plain_name
+from driverlab.formats.workbook import is_workbook
 
 _PATIENT_HEADINGS = [*HEADINGS["patient"], *HEADINGS["case_id"]]
 Names = str | Path | Iterable[str]
@@ -19,47 +23,84 @@ _LIST_HEADINGS = {
     "sample": [*HEADINGS["sample"], "samples", "tumours", "tumors", *_PATIENT_HEADINGS, "id", "name"],
     "gene": [*HEADINGS["gene"], "genes", "name"],
 }
+_FILE_HEADINGS = ["file", "filename", "filepath", "path", "vcf", "maf", "snvs", "indels"]
+MAX_LISTED = 1_000_000  # lines. The BED file of an exome has a quarter of that.
+MOST_SAMPLES = 50  # of one patient
 _TITLE = re.compile(r"x|V1|\D*(sample|tumou?r|barcode|patient|case)\D*", re.IGNORECASE)  # x and V1 are R's
 
 
 def read_names(source: Names, kind: str) -> list[str]:
     """The distinct names of a `sample` or `gene` list, in order."""
     names = _in_file(Path(source).expanduser(), kind) if isinstance(source, str | Path) else source
+    if kind == "sample" and isinstance(source, str | Path):
+        names = map(_tumour_among, names)
     distinct = [name for name in dict.fromkeys(map(cell_text, names)) if name]
     if not distinct:
         raise InputError(f"The list of {kind}s is empty.")
     return distinct
 
 
+def list_lines(path: Path) -> list[str]:
+    """The lines of a list, without comments and empty ones."""
+    lines = [line for line in first_lines(path, MAX_LISTED + 1) if line.strip() and not line.startswith("#")]
+    if len(lines) > MAX_LISTED:
+        raise InputError(f"{path.name} has more than {MAX_LISTED:,} lines, the limit for a list.")
+    if any("\ufffd" in line for line in lines):
+        raise InputError(f"{path.name} is not UTF-8 text. Save it with the encoding UTF-8.")
+    return lines
+
+
 def _in_file(path: Path, kind: str) -> Iterable[str]:
     headings = _LIST_HEADINGS[kind]
     if is_workbook(path):
-        table = read_table(path, header=Header(0, [""]))
-        lines = table.iloc[:, 0].tolist() if table.size else []
         column = find_column(read_table(path, headings), headings)
-        return lines if column is None else column
-    lines = first_lines(path, MAX_ROWS)
-    if any("\ufffd" in line for line in lines):
-        raise InputError(f"{path.name} is not UTF-8 text. Save it with the encoding UTF-8.")
+        if column is not None:
+            return column
+        return read_table(path, header=Header(0, [""])).to_numpy().ravel()
+    lines = list_lines(path)
     for line in lines:
         if line.startswith(("case_list_ids:", "gene_list:")):
-            return line.partition(":")[2].split("\t" if kind == "sample" and "\t" in line else None)
-    lines = [line for line in lines if line.strip() and not line.startswith("#")]
+            separator = "\t" if kind == "sample" and "\t" in line else None  # a sample's name may hold spaces
+            return line.partition(":")[2].split(separator)
     separator = next((mark for mark in "\t,;" if lines and mark in lines[-1]), "\t")
     rows = [split(line, separator) for line in lines]
     if any(plain_name(cell) in headings for row in rows[:10] for cell in row):
         column = find_column(read_table(path, headings), headings)
         if column is not None:
             return column
-    if kind == "gene" and re.search(r"\.bed(\.gz)?$", path.name):
-        return [row[3] for row in rows if len(row) > 3]
     if len(rows) == 1:
         return rows[0] if kind == "sample" else " ".join(rows[0]).split()
+    names = [row[0] for row in rows]
     if kind == "gene":
         beside = pd.Series([cell for row in rows for cell in row[1:]], dtype=object)
-        return [*(row[0] for row in rows), *beside[is_approved(beside)]]
-    is_title = [bool(_TITLE.fullmatch(row[0])) for row in rows[:2]] == [True, False]
-    return [row[0] for row in rows[is_title:]]
+        return [*names, *beside[is_approved(beside)]]
+    has_title = bool(names) and _TITLE.fullmatch(names[0]) and not _TITLE.fullmatch(names[1])
+    return names[1:] if has_title else names
+
+
+def read_sample_files(samples: Names | None) -> dict[str, str]:
+    """By file, its tumour: from a mapping, or a table with a column of each. Any other list gives none."""
+    if isinstance(samples, Mapping):
+        return {str(file): cell_text(name) for file, name in samples.items() if SUFFIX.search(str(file))}
+    if not isinstance(samples, str | Path):
+        return {}
+    table = read_table(samples, [*_LIST_HEADINGS["sample"], *_FILE_HEADINGS])
+    names = find_column(table, _LIST_HEADINGS["sample"])
+    columns = [
+        table.iloc[:, place] for place, heading in enumerate(table) if plain_name(heading) in _FILE_HEADINGS
+    ]
+    if names is None:
+        return {}
+    pairs = (pair for files in columns for pair in zip(files, names, strict=True))
+    return {file: _tumour_among(name) for file, name in pairs if name and SUFFIX.search(file)}
+
+
+def _tumour_among(names: str) -> str:
+    """The GDC's sample sheet has both samples of a pair in one cell."""
+    if ", " not in names:
+        return names
+    tumours = [name for name in names.split(", ") if not is_sure_normal(name)]
+    return tumours[0] if len(tumours) == 1 else names
 
 
 def read_patients(path: str | Path) -> dict[str, str]:
@@ -70,8 +111,8 @@ def read_patients(path: str | Path) -> dict[str, str]:
 
 
 def named_patients(sample: pd.Series, patient: pd.Series) -> dict[str, str]:
-    """A blank is no patient, and nor is a placeholder that more than 50 samples share."""
+    """A blank is no patient, and nor is a placeholder that a great many samples share."""
     is_first = ~sample.duplicated()
     pairs = pd.DataFrame({"sample": sample[is_first], "patient": patient[is_first]})
-    pairs = pairs[pairs.groupby("patient").patient.transform("size") <= 50]
+    pairs = pairs[pairs.groupby("patient").patient.transform("size") <= MOST_SAMPLES]
     return {sample: patient for sample, patient in pairs.to_numpy() if not is_blank(patient)}

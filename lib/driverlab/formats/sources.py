@@ -1,26 +1,41 @@
 """A file, a folder of files or a DataFrame, as one table of text under our column names."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from driverlab.errors import InputError
+from driverlab.formats import annovar
+from driverlab.formats.calls import (
+    CallHeadings,
+    NoMutationTable,
+    check_headings,
+    column_advice,
+    under_short_names,
+)
 from driverlab.formats.cbioportal import Study, find_study
-from driverlab.formats.columns import KNOWN, NoMutationTable, under_short_names
-from driverlab.formats.delimited import Header, check_size, first_lines, split
-from driverlab.formats.tables import is_workbook, read_table
+from driverlab.formats.delimited import Header, split
+from driverlab.formats.file_names import SUFFIX, given_tumours, names_in_file, names_in_folder
+from driverlab.formats.files import check_rows, first_lines
+from driverlab.formats.pairs import GivenNormals, is_sure_normal
+from driverlab.formats.records import vcf_header
+from driverlab.formats.tables import NoTable, read_table
 from driverlab.formats.text import TEXT, some
-from driverlab.formats.vcf import read_vcf, vcf_header
+from driverlab.formats.vcf import read_vcf
+from driverlab.formats.workbook import is_workbook
 
-_SUFFIX = re.compile(r"\.(maf|vcf|tsv|csv|txt|xlsx)(\.b?gz)?$", re.IGNORECASE)
-_NO_NAME = re.compile(r"|__UNKNOWN__|TUMOU?R|SAMPLE|unknown", re.IGNORECASE)  # what programs write by default
 _FIVE_COLUMNS = re.compile(r".+\t\w+\t\d+(\t([ACGT]+|-)){2}", re.IGNORECASE)
+MOST_FILE_NOTES = 3
 
 
 class Source(NamedTuple):
-    """`samples` are those that the files name, even with no row. `calls` is indexed by row number."""
+    """`calls` has each row's number in `row`. `samples` are those that the files name, even with no row."""
 
     calls: pd.DataFrame
     samples: list[str]
@@ -29,43 +44,128 @@ class Source(NamedTuple):
     sample_sheet: Path | None = None
 
 
-def read_source(source: str | Path | pd.DataFrame) -> Source:
+class _File(NamedTuple):
+    """`tumours` are as the file names them, or "". With `lists_all`, they count even without a row."""
+
+    name: str
+    rows: pa.Table
+    tumours: list[str]
+    lists_all: bool
+    normals: list[str]
+    frequency_headings: list[str]
+    notes: list[str]
+
+
+def read_source(
+    source: str | Path | pd.DataFrame,
+    columns: Mapping[str, str],
+    normal: GivenNormals,
+    tumour_of_file: Mapping[str, str],
+) -> Source:
     """Every row of the source, with at least row, sample, gene, variant_class and protein_change."""
+    study, notes = Study(), []
     if isinstance(source, pd.DataFrame):
-        name = "The table"
-        check_size(len(source), name)
-        table = source.reset_index(drop=not any(source.index.names), allow_duplicates=True)
-        found = Source(under_short_names(table.set_axis(pd.RangeIndex(1, len(table) + 1)), name), [], [])
+        name, files = "The table", [_read_frame(source, columns)]
     elif not isinstance(source, str | Path):
         raise InputError(f"Mutations come as a path or a DataFrame, not as a {type(source).__name__}.")
     elif (path := Path(source).expanduser()).is_dir():
-        name, found = str(path), _read_folder(path)
+        name, study = f"The folder {path.resolve().name}", find_study(path)
+        files, notes = _read_folder(path, study, columns, normal)
+        names = names_in_folder({file.name: file.tumours for file in files}, tumour_of_file)
+        files = [_with_file_column(_renamed(file, names[file.name])) for file in files]
     else:
-        name, found = path.name, _read_file(path)
-        if "sample" in found.calls:
-            found = _renamed(
-                found, {"__UNKNOWN__": _stem(name)} | ({"": _stem(name)} if found.samples else {})
-            )
-    if "sample" not in found.calls:
-        raise InputError(f"{name} has no column Tumor_Sample_Barcode (or sample) to name each row's tumour.")
-    if found.calls.empty:
+        name, given = path.name, given_tumours([path.name], tumour_of_file).get(path.name, "")
+        file = _read_file(path, name, columns, normal, has_own_name=bool(given))
+        files = [_renamed(file, names_in_file(name, file.tumours, given, file.lists_all))]
+    normals = [sample for file in files for sample in file.normals]
+    if (normal.patterns or any(own for _, own in normal.pairs)) and not normal.names(normals):
+        wanted = some([*normal.patterns, *(own for _, own in normal.pairs)])
+        raise InputError(f"{name} has no VCF column for the normal that was given ({wanted}).")
+    calls = _joined([file.rows for file in files])
+    if calls.empty:
         raise InputError(f"{name} has a header and no mutations.")
-    calls = found.calls
-    for column in {"gene", "variant_class", "protein_change"}.difference(calls):
-        calls[column] = pd.Series("", calls.index, TEXT)
-    return found._replace(calls=calls.rename_axis("row").reset_index())
+    samples = [sample for file in files if file.lists_all for sample in file.tumours]
+    return Source(calls, samples, [*_file_notes(files), *notes], study)
 
 
-def _read_file(path: Path) -> Source:
+def _joined(tables: list[pa.Table]) -> pd.DataFrame:
+    table = pa.concat_tables(tables, promote_options="default")
+    empty = pa.repeat(pa.scalar("", pa.large_string()), len(table))
+    calls = {"row": table["row"].to_numpy()}
+    for name in dict.fromkeys([*table.column_names[1:], "gene", "variant_class", "protein_change"]):
+        column = table[name] if name in table.column_names else pa.chunked_array([empty])
+        column = column.fill_null("") if column.null_count else column
+        calls[name] = TEXT.__from_arrow__(column if column.num_chunks == 1 else column.combine_chunks())
+    return pd.DataFrame(calls, copy=False)
+
+
+def _file_notes(files: list[_File]) -> list[str]:
+    notes = list(dict.fromkeys(note for file in files for note in file.notes))
+    if len(notes) > MOST_FILE_NOTES:
+        notes[MOST_FILE_NOTES:] = [f"{len(notes) - MOST_FILE_NOTES:,} more notes of this kind are left out."]
+    if headings := list(dict.fromkeys(heading for file in files for heading in file.frequency_headings)):
+        return [*notes, f"Population frequencies were read from {some(headings)}."]
+    return [
+        *notes,
+        "No column has a population frequency, such as gnomAD's, to tell inherited variants by. If there is "
+        "one, name it (--column population_frequency=HEADING).",
+    ]
+
+
+def _read_frame(frame: pd.DataFrame, columns: Mapping[str, str]) -> _File:
+    name = "The table"
+    check_rows(len(frame), name)
+    table = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
+    headings = [str(heading) for heading in table.columns]
+    check_headings(headings, columns, name)
+    table.index = pd.RangeIndex(1, len(table) + 1)
+    return _of_table(table, headings, columns, name, has_own_name=False, is_file=False)
+
+
+def _read_file(
+    path: Path, name: str, columns: Mapping[str, str], normal: GivenNormals, has_own_name: bool
+) -> _File:
+    """`has_own_name` says that the file's name can stand for its tumour."""
     lines = [] if is_workbook(path) else first_lines(path)
     if header := vcf_header(lines, path.name):
-        calls, samples, notes = read_vcf(path, header, lines)
-        return Source(calls.astype(TEXT), samples, notes)
-    calls = under_short_names(read_table(path, KNOWN, _implied_header(lines)), path.name)
-    notes = []
+        rows, tumours, *rest = read_vcf(path, header, columns, normal)
+        return _File(name, rows, tumours, True, *rest)
+
+    def checked(header: Header) -> Header:
+        check_headings([heading for heading in header.names if heading], columns, path.name)
+        width = max((len(split(line, header.separator)) for line in lines[header.row :]), default=0)
+        return header._replace(names=annovar.numbered_other_info(header.names, width))
+
+    table = read_table(path, CallHeadings(columns), _implied_header(lines), checked)
+    file = _of_table(table, table.attrs.pop("headings"), columns, name, has_own_name, is_file=True)
     if any(line.startswith("#sequenced_samples") for line in lines):
-        notes = ["The file's #sequenced_samples line was not used: it may list tumours never sequenced."]
-    return Source(calls, [], notes)
+        file.notes.append(
+            "The file's #sequenced_samples line was not used: it may list tumours never sequenced."
+        )
+    return file
+
+
+def _of_table(
+    table: pd.DataFrame,
+    headings: list[str],
+    columns: Mapping[str, str],
+    name: str,
+    has_own_name: bool,
+    is_file: bool,
+) -> _File:
+    calls, frequency_headings, is_one_tumour = under_short_names(table, columns, name)
+    is_nameless = "sample" not in calls
+    if is_nameless and not (has_own_name or (is_file and is_one_tumour)):
+        raise InputError(
+            f"{name} has no column Tumor_Sample_Barcode (or sample) to name each row's tumour. "
+            + column_advice(headings, ["sample"])
+        )
+    if is_nameless:
+        calls["sample"] = pd.Series("", calls.index, TEXT)
+    texts = {column: pa.array(calls[column], pa.large_string()) for column in calls}
+    rows = pa.table({"row": calls.index.to_numpy(np.int64), **texts})
+    tumours = pc.unique(rows["sample"]).to_pylist() or [""]
+    return _File(name, rows, tumours, is_nameless, [], frequency_headings, [])
 
 
 def _implied_header(lines: list[str]) -> Header | None:
@@ -76,46 +176,51 @@ def _implied_header(lines: list[str]) -> Header | None:
     return None
 
 
-def _read_folder(folder: Path) -> Source:
-    """A file that does not name its tumour gives it its own name."""
-    parts, skipped, rows = [], [], 0
-    study = find_study(folder)
-    for path in study.mutations or sorted(folder.rglob("*")):
+def _read_folder(
+    folder: Path, study: Study, columns: Mapping[str, str], normal: GivenNormals
+) -> tuple[list[_File], list[str]]:
+    """The files that hold tumours' mutations, and notes on the others."""
+    files, skipped, of_normals, rows = [], {}, [], 0
+    for path in study.mutations or sorted(path for path in folder.rglob("*") if SUFFIX.search(path.name)):
         relative = path.relative_to(folder)
+        if not path.is_file() or any(part.startswith((".", "~$")) for part in relative.parts):
+            continue
         name = relative.as_posix()
-        if not (path.is_file() and _SUFFIX.search(name)) or any(
-            p.startswith((".", "~$")) for p in relative.parts
-        ):
-            continue
         try:
-            calls, samples, notes = _read_file(path)
-        except NoMutationTable:
-            skipped.append(name)
+            file = _read_file(path, name, columns, normal, has_own_name=True)
+        except (NoMutationTable, NoTable) as error:
+            if re.search(r"\.(maf|vcf)(\.b?gz)?$", name, re.IGNORECASE):
+                raise
+            skipped[name] = error
             continue
-        if "sample" not in calls:
-            calls["sample"] = pd.Series("", calls.index, TEXT)
-        named = samples or list(calls["sample"].unique()) or [""]
-        unnamed = {sample: _stem(name) for sample in named if len(named) == 1 and _NO_NAME.fullmatch(sample)}
-        calls["file"] = pd.Series(name, calls.index, TEXT)
-        parts.append(_renamed(Source(calls, samples or list(unnamed), notes), unnamed))
-        check_size(rows := rows + len(calls), str(folder))
-    if not parts:
-        raise InputError(f"{folder} holds no MAF, VCF or table of mutations.")
-    notes = [note for part in parts for note in part.notes]
-    notes = notes[:3] + [f"{len(notes) - 3:,} more notes of this kind are left out."] * (len(notes) > 3)
-    notes += [f"Files with no mutation columns were skipped: {some(skipped)}."] * bool(skipped)
-    calls = pd.concat(part.calls for part in parts).fillna("").astype(TEXT)
-    return Source(calls, [sample for part in parts for sample in part.samples], notes, study)
+        if not file.tumours or (not normal.has_none and all(map(is_sure_normal, file.tumours))):
+            of_normals.append(name)
+            file = file._replace(rows=file.rows[:0], tumours=[])
+        files.append(file)
+        check_rows(rows := rows + len(file.rows), f"The folder {folder.resolve().name}")
+    if not files:
+        cause = f" {next(iter(skipped.values()))}" if skipped else ""
+        raise InputError(
+            f"The folder {folder.resolve().name} holds no MAF, VCF or table of mutations.{cause}"
+        )
+    notes = []
+    if skipped:
+        notes.append(f"Files with no mutation columns were skipped: {some(skipped)}.")
+    if of_normals:
+        notes.append(f"Files of normal tissue alone were skipped: {some(of_normals)}.")
+    return files, notes
 
 
-def _stem(name: str) -> str:
-    """The tumour that a file's name stands for. Callers write its SNVs and its indels to two files."""
-    return re.sub(
-        r"[._-](somatic[._])?(snvs?|snps?|indels?)$", "", _SUFFIX.sub("", name), flags=re.IGNORECASE
-    )
+def _renamed(file: _File, names: Mapping[str, str]) -> _File:
+    if not names.keys() & file.tumours:
+        return file
+    tumours = [names.get(tumour, tumour) for tumour in file.tumours]
+    places = pc.index_in(file.rows["sample"], pa.array(file.tumours, pa.large_string()))
+    column = pa.array(tumours, pa.large_string()).take(places)
+    rows = file.rows.set_column(file.rows.column_names.index("sample"), "sample", column)
+    return file._replace(rows=rows, tumours=tumours, lists_all=file.lists_all or len(tumours) == 1)
 
 
-def _renamed(source: Source, names: dict[str, str]) -> Source:
-    for old, new in names.items():
-        source.calls["sample"] = source.calls["sample"].mask(source.calls["sample"] == old, new)
-    return source._replace(samples=[names.get(sample, sample) for sample in source.samples])
+def _with_file_column(file: _File) -> _File:
+    names = pa.repeat(pa.scalar(file.name, pa.large_string()), len(file.rows))
+    return file._replace(rows=file.rows.append_column("file", names))

@@ -1,40 +1,60 @@
-"""Each row's site, alleles and verdict from the caller, in one spelling."""
+"""Each row's site and alleles, in one spelling."""
 
 import re
-from collections.abc import Collection
 from os.path import commonprefix
 
 import pandas as pd
 
-from driverlab.formats.text import by_value, chromosome_name, is_blank, plain_name, with_values
+from driverlab.formats.effects import consequence_of
+from driverlab.formats.text import by_value, chromosome_name, is_blank, with_values
 
 POSITION_BITS = 28  # the longest chromosome has 249 million bases
-# MC3 marks every call from amplified DNA with the last two. They describe the sample, and fail no call.
-PASSING = frozenset({"pass", "passed", "wga", "nativewgamix"})
-NOT_SOMATIC = frozenset({"germline", "loh", "wildtype", "uncalled", "invalid"})
 
 
 def tidy_variants(calls: pd.DataFrame) -> pd.DataFrame:
     """Give chrom, pos, ref and alt as a MAF has them. What cannot be read becomes "", or position 0."""
     ref, alt = by_value(calls.ref, _allele), by_value(calls.alt, _allele)
-    if "other_allele" in calls:
-        alt = alt.mask((alt == ref) | (calls.alt == ""), by_value(calls.other_allele, _allele))
+    if "other_allele" in calls and (is_open := (alt == ref) | (calls.alt == "")).any():
+        other = by_value(calls.other_allele[is_open], _allele)
+        alt = with_values(alt, other[other != ref[is_open]])
+    ref, alt = _with_dashes(ref, alt, calls.ref, calls), _with_dashes(alt, ref, calls.alt, calls)
     pos = _positions(calls.pos)
+
     # A VCF writes an indel with the bases around it.
-    is_padded = (
-        (ref.str.len() + alt.str.len() > 2) & (ref != alt) & ~ref.isin(["", "-"]) & ~alt.isin(["", "-"])
-    )
-    padded = ref.index[is_padded & (pos > 0)]
+    long = ref.index[(ref.str.len() + alt.str.len() > 2) & (pos > 0)]
+    has_bases = ~ref[long].isin(["", "-"]) & ~alt[long].isin(["", "-"])
+    padded = long[has_bases & (ref[long] != alt[long])]
     short = pd.DataFrame(map(trimmed, ref[padded], alt[padded]), padded, ["shift", "ref", "alt"])
-    pos = with_values(pos, pos[padded] + short["shift"])
-    ref, alt = with_values(ref, short.ref), with_values(alt, short.alt)
-    sample, chrom = (
-        by_value(calls["sample"], str, "category"),
-        by_value(calls.chrom, chromosome_name, "category"),
-    )
-    return pd.DataFrame(
-        {**calls, "sample": sample, "chrom": chrom, "pos": pos, "ref": ref, "alt": alt}, copy=False
-    )
+    tidy = {
+        "sample": by_value(calls["sample"], str, "category"),
+        "chrom": by_value(calls.chrom, chromosome_name, "category"),
+        "pos": with_values(pos, pos[padded] + short["shift"]),
+        "ref": with_values(ref, short.ref),
+        "alt": with_values(alt, short.alt),
+    }
+    return pd.DataFrame({**calls, **tidy}, copy=False)
+
+
+def _with_dashes(
+    allele: pd.Series, other: pd.Series, as_written: pd.Series, calls: pd.DataFrame
+) -> pd.Series:
+    """Some tables leave the empty side of an indel blank. Only its class tells that from a missing allele."""
+    rows = allele.index[allele == ""]
+    dashes = [
+        row
+        for row, written, bases, words in zip(
+            rows, as_written[rows], other[rows], calls.variant_class[rows], strict=True
+        )
+        if is_blank(written) and bases.strip("-") and _is_indel(words, bases)
+    ]
+    return with_values(allele, pd.Series("-", dashes, allele.dtype))
+
+
+def _is_indel(words: str, bases: str) -> bool:
+    consequence = consequence_of(words)
+    if consequence in ("splice", "noncoding"):
+        return len(bases) > 1 or re.search("del|ins", words.lower()) is not None
+    return consequence in ("frameshift", "inframe")
 
 
 def trimmed(ref: str, alt: str) -> tuple[int, str, str]:
@@ -74,29 +94,7 @@ def _position(text: str) -> int:
         return int(re.sub(r"\D", "", match[1]))
     match = re.fullmatch(r"\d(?:[.,](\d+))?([eE])\+?0*(\d)", text)
     # R leaves out only zeros, but a spreadsheet's 7.58E+06 has lost its last digits.
-    if match and (len(match[1] or "") >= int(match[3]) or re.fullmatch(r"\d(\.\d)?e\+0\d", text)):
+    has_every_digit = match and len(match[1] or "") >= int(match[3])
+    if has_every_digit or re.fullmatch(r"\d(\.\d)?e\+0\d", text):
         return round(float(text.replace(",", ".")))
     return 0
-
-
-def faults_of(calls: pd.DataFrame, keep_filters: Collection[str]) -> dict[str, pd.Series]:
-    """For each reason to leave out a row of `tidy_variants`, the rows that it holds for."""
-    faults = {
-        "no position": calls.pos == 0,
-        "not on chromosomes 1 to 22, X or Y": calls.chrom == "",
-        "an allele is missing, or is not DNA bases (such as * or <DEL>)": (calls.ref == "")
-        | (calls.alt == ""),
-        "the tumour's allele is the reference": calls.ref == calls.alt,
-    }
-    if "filter" in calls:
-        passing = PASSING | set(map(plain_name, keep_filters))
-        faults["failed its filter"] = by_value(calls["filter"], lambda text: _fails(text, passing), bool)
-    for column in ("status", "validation"):
-        if column in calls:
-            is_other = by_value(calls[column], lambda text: plain_name(text) in NOT_SOMATIC, bool)
-            faults[f"not somatic, by its {column}"] = is_other
-    return faults
-
-
-def _fails(words: str, passing: frozenset[str]) -> bool:
-    return not all(is_blank(word) or plain_name(word) in passing for word in re.split(r"\s*[;,|]\s*", words))

@@ -1,162 +1,184 @@
-"""VCF, bare or annotated by VEP or SnpEff, as one row per tumour and alternative allele."""
+"""A VCF as one row for each alternative allele and each tumour that has it."""
 
-import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
-import pandas as pd
+import pyarrow as pa
 
 from driverlab.errors import InputError
-from driverlab.formats.columns import HEADINGS
-from driverlab.formats.delimited import Header, split
-from driverlab.formats.effects import CONSEQUENCE_RANK, consequence_of
-from driverlab.formats.tables import read_table
-from driverlab.formats.text import TEXT, by_value, plain_name
-from driverlab.formats.variants import trimmed
+from driverlab.formats import annovar, bcftools, callers, funcotator, purple, vep
+from driverlab.formats.calls import check_given
+from driverlab.formats.columns import SCORES, find_places
+from driverlab.formats.pairs import GivenNormals, Pairs, find_pairs, sample_names
+from driverlab.formats.records import Record, VcfHeader, declared, read_records
+from driverlab.formats.species import stated_build
+from driverlab.formats.text import some
+from driverlab.formats.transcripts import Annotation, choose_effect
 
-FIXED = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO"]
-CHR1_LENGTHS = {"247249719": "NCBI36", "249250621": "GRCh37", "248956422": "GRCh38"}
-_NORMAL_NAME = re.compile(
-    r"(^|[-_. ])(normal|germline|blood|control)|(^|[-_. \d])(N|NORM)\d?$|^TCGA-\w\w-\w{4}-1\d", re.IGNORECASE
-)
-_ANNOTATED = ["gene", "variant_class", "protein_change", "sift", "polyphen", "cadd", "condel", "biotype"]
-_FIELDS = {column: HEADINGS[column] for column in [*_ANNOTATED, "population_frequency", "am_pathogenicity"]}
-_FIELDS |= {"variant_class": ["consequence", "annotation"], "biotype": ["biotype", "transcriptbiotype"]}
-
-
-def vcf_header(lines: list[str], name: str) -> Header | None:
-    """The #CHROM line among a file's first lines, or None if the file is no VCF."""
-    for row, line in enumerate(lines, 1):
-        if line.upper().startswith("\t".join(FIXED)):
-            names = split(line.rstrip(), "\t")
-            return Header(row, FIXED + names[len(FIXED) :])
-    if lines and lines[0].startswith("##fileformat=VCF"):
-        raise InputError(f"{name} is a VCF with no #CHROM line between tabs. It is cut off or damaged.")
-    return None
+_ANNOTATORS = [bcftools, vep, funcotator, annovar, purple]  # bcftools' header line would pass for VEP's
+_OF_CALL = ["row", "sample", "filter", "status", "genotype", "chrom", "pos", "ref", "alt"]
+_OF_EFFECT = ["gene", "variant_class", "protein_change", "biotype", "isoforms"]
+_NO_VALUE = ("", ".", "NA")
+FIRST_CELLS = 500_000  # of the sample columns, which are searched for the normals before any row is made
+BATCH = 50_000  # rows that are Python's objects at a time
 
 
-def read_vcf(path: Path, header: Header, lines: list[str]) -> tuple[pd.DataFrame, list[str], list[str]]:
-    """The calls, the tumours, and notes. A file with no sample columns has one tumour, named ""."""
-    meta = "\n".join(lines[: header.row])
-    if len(set(header.names)) < len(header.names):
-        raise InputError(f"{path.name} names a sample twice.")
-    records = read_table(path, header=header)
-    calls = records[["#CHROM", "POS", "REF", "FILTER"]].set_axis(["chrom", "pos", "ref", "filter"], axis=1)
-    calls = calls.assign(alt=records.ALT.str.split(",")).explode("alt").astype(TEXT)
-    number = calls.groupby(level=0).cumcount() + 1
-    records = records.loc[calls.index]
-    calls = calls.assign(build=_stated_build(meta), status="", **_annotations(records, number, meta))
-    carriers = {name: _carries(records, name, number) for name in header.names[len(FIXED) + 1 :]}
-    if not carriers:
-        return calls.assign(sample=""), [""], []
-    normals = _normals(carriers, meta, calls["filter"].isin(["PASS", "."]))
-    tumours = {name: carries for name, carries in carriers.items() if name not in normals}
-    if len(normals) == 1 and (germline := carriers[normals[0]]) is not None:
-        calls.loc[germline, "status"] = "germline"
-    if len(tumours) == 1 and next(iter(tumours.values())) is None:  # Strelka writes no genotypes
-        tumours = dict.fromkeys(tumours, pd.Series(True, calls.index))
-    called = {name: carries for name, carries in tumours.items() if carries is not None}
-    if len(calls) and not called:
+class VcfCalls(NamedTuple):
+    """The rows as text, but for `row`. A file with no sample columns has one tumour, named ""."""
+
+    rows: pa.Table
+    tumours: list[str]
+    normals: list[str]
+    frequency_headings: list[str]
+    notes: list[str]
+
+
+class _Layout(NamedTuple):
+    """What to take from each record: `sources` gives, by short name, places among the `headings`.
+
+    Those are the annotation's `cell_places`, and then the `info_keys`.
+    """
+
+    annotation: Annotation
+    headings: list[str]
+    cell_places: list[int]
+    info_keys: list[str]
+    sources: dict[str, list[int]]
+
+
+def read_vcf(path: Path, header: VcfHeader, columns: Mapping[str, str], normal: GivenNormals) -> VcfCalls:
+    build = stated_build(header.meta, path.name)
+    layout = _layout(tuple(declared(header.meta, "INFO").items()), tuple(columns.items()))
+    check_given(columns, layout.headings, path.name)
+    records = read_records(path, header)
+    first = list(islice(records, FIRST_CELLS // max(len(header.samples), 10)))
+    names = sample_names(header) or [""]
+    pairs = find_pairs(header, first, normal, path.name) if header.samples else {0: []}
+    has_genotypes = any(callers.is_genotyped(one, tumour) for one in first if one.samples for tumour in pairs)
+    if len(pairs) > 1 and first and not has_genotypes and not any("AD" in one.keys for one in first):
         raise InputError(f"{path.name} has no genotypes (GT) to tell which of its samples has each variant.")
-    in_none = ~pd.DataFrame({name: rows.to_numpy() for name, rows in called.items()}, range(len(calls))).any(
-        axis=1
-    )
-    parts = [calls[carries].assign(sample=name) for name, carries in called.items()]
-    parts.append(calls[in_none.to_numpy()].assign(sample=next(iter(tumours)), status="wildtype"))
-    notes = [
-        f"In {path.name}, {name} was taken as normal tissue." for name in normals if name.upper() != "NORMAL"
-    ]
-    return pd.concat(parts).sort_index(kind="stable"), list(tumours), notes
 
-
-def _stated_build(meta: str) -> str:
-    """A contig's length is better evidence than the name of the reference."""
-    length = re.search(r"##contig=<ID=(?:chr)?1,.*?length=(\d+)", meta)
-    name = re.search(r"##(?:reference|assembly)=.*?(hg1[89]|hg38|GRCh3[78]|b37|hs37d5)", meta, re.IGNORECASE)
-    return CHR1_LENGTHS.get(length[1] if length else "", name[1] if name else "")
-
-
-def _carries(records: pd.DataFrame, sample: str, number: pd.Series) -> pd.Series | None:
-    """Whether the sample's genotype holds each allele. None if it has no genotypes."""
-    genotype = (
-        records[sample].str.replace(":.*", "", regex=True).where(records.FORMAT.str.match("GT(:|$)"), "")
-    )
-    if not genotype.str.contains(r"\d").any():
-        return None
-    pairs = genotype + " " + number.astype(TEXT).to_numpy()
-    return by_value(pairs, lambda pair: pair.split(" ")[-1] in re.split("[/| ]", pair)[:-1], bool)
-
-
-def _normals(carriers: dict[str, pd.Series | None], meta: str, passed: pd.Series) -> list[str]:
-    """The samples that are no tumours: by the header, by name, or as the one of two that has no variants."""
-    names = list(carriers)
-    stated = set(re.findall(r"^##(?:normal_sample=|PEDIGREE=.*Original=)([^,>\n]+)", meta, re.MULTILINE))
-    tumours = set(re.findall(r"^##tumor_sample=(.+)", meta, re.MULTILINE)).intersection(names)
-    counts = {name: rows[passed].sum() for name, rows in carriers.items() if rows is not None}
-    guesses = [
-        [name for name in names if name in stated or (tumours and name not in tumours)],
-        [name for name in names if _NORMAL_NAME.search(name)],
-        [name for name, count in counts.items() if len(names) == 2 and count < 0.02 * max(counts.values())],
-    ]
-    return next((guess for guess in guesses if 0 < len(guess) < len(names)), [])
-
-
-def _annotations(records: pd.DataFrame, number: pd.Series, meta: str) -> dict[str, pd.Series]:
-    """Columns from the chosen transcript of each allele, if the header describes VEP's or SnpEff's field."""
-    layouts = re.findall(r"##INFO=<ID=(\w+),.*?(?:Format:|Functional annotations:)\W*(.*\|.*?)[ '\"]*>", meta)
-    for key, layout in sorted(layouts, key=lambda found: found[0] != "CSQ"):
-        fields = [plain_name(field) for field in layout.split("|")]
-        if {"consequence", "annotation"}.intersection(fields):
-            info = records.INFO.str.extract(f"(?:^|;){key}=([^;]*)")[0].fillna("")
-            rows = zip(info, records.REF, records.ALT, number, strict=True)
-            effects = [_as_columns(_chosen_effect(fields, *row)) for row in rows]
-            table = pd.DataFrame(effects, records.index, list(_FIELDS), TEXT)
-            return {column: table[column] for column in table if (table[column] != "").any()}
-    return {}
-
-
-def _chosen_effect(fields: list[str], text: str, ref: str, alts: str, number: int) -> dict[str, str]:
-    effects = [dict(zip(fields, effect.split("|"), strict=False)) for effect in text.split(",")]
-    if "," in alts:
-        effects = _of_allele(effects, ref.upper(), alts.upper().split(","), number)
-    return min(effects, key=_rank, default={})
-
-
-def _of_allele(effects: list[dict[str, str]], ref: str, alts: list[str], number: int) -> list[dict[str, str]]:
-    """SnpEff names an allele as ALT does. VEP cuts off a first base that all alleles of an indel share."""
-    if "allelenum" in effects[0]:
-        return [effect for effect in effects if effect.get("allelenum") == str(number)]
-    alt, alleles = alts[number - 1], [ref, *(allele for allele in alts if allele != "*")]
-    is_cut = len({allele[:1] for allele in alleles}) == 1 and len(set(map(len, alleles))) > 1
-    name = (alt[1:] or "-") if is_cut and "annotation" not in effects[0] else alt
-    for spelling in (name, alt, trimmed(ref, alt)[2]):
-        if own := [effect for effect in effects if effect.get("allele", "").upper() == spelling]:
-            return own
-    return []
-
-
-def _rank(effect: dict[str, str]) -> tuple[bool, bool, bool, int]:
-    """The picked transcript, else the worst effect among canonical ones, else among those that code."""
-    biotype = _field(effect, "biotype")
-    return (
-        effect.get("pick") != "1",
-        biotype not in ("protein_coding", "Coding", "")
-        or effect.get("featuretype", "").lower() not in ("transcript", ""),
-        effect.get("canonical") != "YES",
-        CONSEQUENCE_RANK[consequence_of(_field(effect, "variant_class"))],
+    rows = _rows(chain(first, records) if pairs else [], layout, names, pairs, has_genotypes)
+    used: set[str] = set()
+    batches = [_as_table(batch, layout, build, used) for batch in iter(lambda: list(islice(rows, BATCH)), [])]
+    table = pa.concat_tables(batches or [_as_table([], layout, build, used)], promote_options="default")
+    normals = [place for place in range(len(names)) if place not in pairs]
+    return VcfCalls(
+        table,
+        [names[place] for place in pairs],
+        [name for place in normals for name in dict.fromkeys([names[place], header.samples[place]])],
+        [heading for heading in layout.headings if heading in used],
+        _notes(header, names, pairs, normals, path.name),
     )
 
 
-def _field(effect: dict[str, str], column: str) -> str:
-    return next((effect[name] for name in _FIELDS[column] if effect.get(name)), "")
+def _notes(header: VcfHeader, names: list[str], pairs: Pairs, normals: list[int], file: str) -> list[str]:
+    notes = []
+    if guessed := [names[place] for place in normals if header.samples[place].upper() != "NORMAL"]:
+        notes.append(
+            f"In {file}, {some(guessed)} {'was' if len(guessed) == 1 else 'were'} taken as normal tissue."
+        )
+    if normals and (unpaired := [names[tumour] for tumour, own in pairs.items() if not own]):
+        notes.append(f"In {file}, no normal was matched to {some(unpaired)}.")
+    return notes
 
 
-def _as_columns(effect: dict[str, str]) -> dict[str, str]:
-    columns = {column: _field(effect, column) for column in _FIELDS}
-    amino_acids, residue = effect.get("aminoacids", ""), effect.get("proteinposition", "").split("/")[0]
-    if (
-        not columns["protein_change"]
-        and re.fullmatch(r"[A-Z*](/[A-WY*])?", amino_acids)
-        and residue.isdigit()
-    ):
-        columns["protein_change"] = amino_acids[0] + residue + amino_acids[-1]  # VEP run without --hgvs
-    return columns
+@lru_cache(100)  # the files of a folder mostly share one
+def _layout(info_lines: tuple[tuple[str, str], ...], columns: tuple[tuple[str, str], ...]) -> _Layout:
+    infos, given = dict(info_lines), dict(columns)
+    found = (annotator.annotation(infos) for annotator in _ANNOTATORS)
+    annotation = next(filter(None, found), Annotation([], lambda record, index: []))
+    # A bare AF among the INFO keys is the share of reads or of samples, whatever stands beside it.
+    keys = [key for key in infos if key not in annotation.headings and (key != "AF" or key in given.values())]
+    headings = [*annotation.headings, *keys]
+    places = {
+        name: at for name, at in find_places(headings, given).items() if name in SCORES or name in given
+    }
+    wanted = sorted(set().union(*places.values()))
+    return _Layout(
+        annotation,
+        [headings[place] for place in wanted],
+        [place for place in wanted if place < len(annotation.headings)],
+        [headings[place] for place in wanted if place >= len(annotation.headings)],
+        {name: [wanted.index(place) for place in at] for name, at in places.items()},
+    )
+
+
+def _rows(
+    records: Iterable[Record], layout: _Layout, names: list[str], pairs: Pairs, has_genotypes: bool
+) -> Iterator[tuple[object, ...]]:
+    """The values of `_OF_CALL`, `_OF_EFFECT` and the layout's headings."""
+    for record in records:
+        for index, alt in enumerate(record.alts):
+            effect, isoforms = choose_effect(layout.annotation.effects(record, index))
+            scores = [effect.cells[place] if effect.cells else "" for place in layout.cell_places]
+            scores += [_of_allele(record, key, index) for key in layout.info_keys]
+            allele = (record.chrom, record.pos, record.ref, alt, *effect[:4], isoforms, *scores)
+            for tumour, genotype in _carriers(record, index, pairs, has_genotypes):
+                verdict = callers.filters(record, index, tumour), callers.status(record, tumour), genotype
+                yield record.row, names[tumour], *verdict, *allele
+
+
+def _of_allele(record: Record, key: str, index: int) -> str:
+    """An INFO value may have a part for each ALT, or for REF too."""
+    values = record.info.get(key, "").split(",")
+    spare = len(values) - len(record.alts)
+    return values[index + spare] if spare in (0, 1) else values[0]
+
+
+def _carriers(record: Record, index: int, pairs: Pairs, has_genotypes: bool) -> list[tuple[int, str]]:
+    """The tumours with an allele, and whether their normals have it. An allele of no tumour gets one row."""
+    holders = callers.holders(record, index)
+    tumours = [sample for sample in holders if sample in pairs]
+    if len(pairs) > 1:  # Mutect2 gives each tumour of a patient 0/1, even with no such read
+        tumours = [tumour for tumour in tumours if callers.reads(record, tumour, index) != (0, 0)]
+    elif not has_genotypes or "GT" not in record.keys:  # as in Strelka's files
+        tumours = list(pairs)
+    if tumours:
+        in_normal = (any(normal in holders for normal in pairs[tumour]) for tumour in tumours)
+        return [
+            (tumour, callers.IN_NORMAL if has else "") for tumour, has in zip(tumours, in_normal, strict=True)
+        ]
+    if set(holders).difference(pairs):
+        return [(next(iter(pairs)), callers.IN_NORMAL)]
+    return _carriers_by_reads(record, index, pairs) or [(next(iter(pairs)), callers.IN_NO_TUMOUR)]
+
+
+def _carriers_by_reads(record: Record, index: int, pairs: Pairs) -> list[tuple[int, str]]:
+    carriers = []
+    for tumour, normals in pairs.items():
+        count, share = callers.reads(record, tumour, index) or (0, 0)
+        if count >= callers.FEWEST_READS:
+            shares = [(callers.reads(record, normal, index) or (0, 0))[1] for normal in normals]
+            is_inherited = max(shares, default=0) > callers.NORMAL_SHARE * share
+            carriers.append((tumour, callers.IN_NORMAL if is_inherited else ""))
+    return carriers
+
+
+def _as_table(rows: list[tuple[object, ...]], layout: _Layout, build: str, used: set[str]) -> pa.Table:
+    """Columns with no value are left out. `used` gains the headings that gave a population frequency."""
+    fixed = [*_OF_CALL, *_OF_EFFECT]
+    values: list[Sequence[object]] = list(zip(*rows, strict=True)) or [()] * (
+        len(fixed) + len(layout.headings)
+    )
+    columns, scores = dict(zip(fixed, values, strict=False)), values[len(fixed) :]
+    for name, places in layout.sources.items():
+        merged: Sequence[object] = [""] * len(rows)
+        for place in places:
+            before = merged
+            merged = [
+                new if old == "" and new not in _NO_VALUE else old
+                for old, new in zip(before, scores[place], strict=True)
+            ]
+            if name == "population_frequency" and merged != before:
+                used.add(layout.headings[place])
+        columns[name] = merged
+    columns["build"] = [build] * len(rows)
+    arrays = {"row": pa.array(columns.pop("row"), pa.int64())}
+    for name, cells in columns.items():
+        if name in _OF_CALL or any(cells):
+            arrays[name] = pa.array(cells, pa.large_string())
+    return pa.table(arrays)
