@@ -1,4 +1,4 @@
-"""Large MAFs: reading one beside a plain `pandas.read_csv`, and the whole report."""
+"""Reading large inputs, each beside pandas' plain reading of the same files; and the whole report."""
 
 import subprocess
 import tempfile
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+from Bio.SeqUtils import seq3
 from timing import Timing, timed
 
 from driverlab.cohort.read import read_cohort
@@ -16,6 +17,12 @@ from driverlab.datasets import tumours
 from driverlab.datasets.fetch import fetch
 
 ROWS, PER_TUMOUR = 1_000_000, 300
+VCFS, PER_VCF = 5_000, 100
+SHEET_ROWS, SHEET_COLUMNS = 100_000, 17  # those of a classic MAF, up to the matched normal
+VCF_HEADER = """##fileformat=VCFv4.2
+##INFO=<ID=CSQ,Number=.,Type=String,Description="From VEP. Format: Allele|Consequence|SYMBOL|HGVSp|CANONICAL">
+#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tNORMAL\tTUMOR
+"""
 
 
 def write_maf(path: Path, rows: int) -> None:
@@ -55,6 +62,54 @@ def bench_read_cohort() -> Timing:
     is_snv = (cohort.mutations.ref.str.len() == 1).to_numpy()  # others may have been joined or trimmed
     assert (kept.Start_Position.to_numpy() == cohort.mutations.pos)[is_snv].mean() > 0.999
     return Timing("read_cohort, a million rows of 120 columns", ours, baseline)
+
+
+def write_vcfs(folder: Path, files: int) -> None:
+    """Deal BRCA's missense calls at random to tumours, each in a VCF with its normal, as VEP annotates it."""
+    calls = tumours.tcga_calls("BRCA")
+    calls = calls[calls.protein_change.str.fullmatch(r"p\.[A-Z]\d+[A-Z]") & (calls.ref.str.len() == 1)]
+    records = [
+        f"{call.chrom}\t{call.pos}\t.\t{call.ref}\t{call.alt}\t.\tPASS\tDP=90;CSQ={call.alt}|missense_variant|"
+        f"{call.gene}|ENSP01.1:p.{seq3(change[2])}{change[3:-1]}{seq3(change[-1])}|YES"
+        "\tGT:AD\t0/0:40,0\t0/1:35,15\n"
+        for call, change in zip(calls.itertuples(), calls.protein_change, strict=True)
+    ]
+    rng = np.random.default_rng(0)
+    for number in range(files):
+        own = (records[place] for place in rng.choice(len(records), PER_VCF, replace=False))
+        (folder / f"T{number}.mutect2.filtered_VEP.ann.vcf").write_text(VCF_HEADER + "".join(own))
+
+
+def bench_folder_of_vcfs() -> Timing:
+    """The baseline only cuts each file into cells. It reads no annotation or genotype, and checks nothing."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_vcfs(folder, VCFS)
+        cohort, ours = timed(lambda: read_cohort(folder))
+        read = partial(pd.read_csv, sep="\t", skiprows=2)
+        table, baseline = timed(lambda: pd.concat(map(read, folder.iterdir())))
+    assert len(cohort.samples) == VCFS and len(cohort.mutations) + len(cohort.dropped) == len(table)
+    assert len(cohort.mutations) > 0.99 * len(table)
+    return Timing("read_cohort, a folder of 5,000 VCFs", ours, baseline)
+
+
+def write_workbook(path: Path, rows: int) -> None:
+    text = path.with_suffix(".maf")
+    write_maf(text, rows)
+    table = pd.read_csv(text, sep="\t", usecols=range(SHEET_COLUMNS), dtype={"Chromosome": str})
+    table.to_excel(path, index=False)
+
+
+def bench_workbook() -> Timing:
+    """The baseline is `pandas.read_excel` with its usual engine, openpyxl."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "large.xlsx"
+        write_workbook(path, SHEET_ROWS)
+        cohort, ours = timed(lambda: read_cohort(path))
+        table, baseline = timed(lambda: pd.read_excel(path))
+    kept = table.drop(cohort.dropped.row - 2)
+    assert (kept.Tumor_Sample_Barcode.to_numpy() == cohort.mutations["sample"]).all()
+    return Timing("read_cohort, an xlsx of 100,000 rows", ours, baseline)
 
 
 def bench_cohort_command() -> Timing:

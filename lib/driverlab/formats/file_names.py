@@ -83,7 +83,7 @@ def _stems(files: list[str]) -> dict[str, str]:
     groups = defaultdict(list)
     for file in files:
         groups[_name(file, is_cut=True)].append(file)
-    names = {}
+    names: dict[str, str] = {}
     for name, group in groups.items():
         # In `run.snvs.P1` and `run.snvs.P2`, what follows is no suffix.
         tails = defaultdict(set)

@@ -107,7 +107,7 @@ def find_pairs(header: VcfHeader, records: list[Record], given: GivenNormals, fi
         return {place: [] for place in everyone if place not in normals}
 
     calls = _Calls(records)
-    stated_pairs, stated_tumours = list(given.pairs), set()
+    stated_pairs, stated_tumours = list(given.pairs), set[str]()
     if not is_given:
         stated_normals, stated_tumours, stated_pairs = _stated_roles(header)
         normals = [place for place in everyone if columns[place] in stated_normals]

@@ -63,7 +63,7 @@ def read_source(
     tumour_of_file: Mapping[str, str],
 ) -> Source:
     """Every row of the source, with at least row, sample, gene, variant_class and protein_change."""
-    study, notes = Study(), []
+    study, notes = Study(), list[str]()
     if isinstance(source, pd.DataFrame):
         name, files = "The table", [_read_frame(source, columns)]
     elif not isinstance(source, str | Path):
