@@ -3,18 +3,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.integrate import quad
 from scipy.stats import binomtest, poisson
 
-from driverlab import InputError, claims, find_driver_genes
+from driverlab import InputError, find_driver_genes
 from driverlab.cohort.builtin import tcga_cohort
 from driverlab.datasets.ding import ding_counts
 from driverlab.genes.catalogue import MISSENSE, NONSENSE, SILENT, make_catalogue
 from driverlab.genes.simulation import draw_calls, null_cohort
 from driverlab.genes.youn_simon.background import TYPES, fit_background
-from driverlab.genes.youn_simon.statistic import ding_test, summarise, youn_simon_test
+from driverlab.genes.youn_simon.statistic import ding_test, worst_hits, youn_simon_test
 from driverlab.genes.youn_simon.tumour_rates import fit_tumour_rates
-from driverlab.papers.youn_simon import ding_study
+from driverlab.papers.youn_simon import ding_study, paper
+from driverlab.papers.youn_simon import planted as study
 
 P = np.array([1, 0.4, 2, 0.8, 12, 1.5, 0.1, 0.4])[TYPES - 1]
 
@@ -115,10 +118,54 @@ def test_the_quiet_gene_rate_is_unbiased_despite_drivers():
     assert ding_study.rate_from_quiet_genes(pd.DataFrame(counts), lengths) == pytest.approx(1e-5, rel=0.05)
 
 
-def test_the_simulation_study_finds_planted_drivers(catalogue):
-    runs = ding_study.simulation_study(catalogue, pd.Series(P), np.arange(100) % 7, 4)
-    means = ding_study.summarise_study(runs).groupby("outcome").mean()
-    assert means.youn_simon.tp > 6 and means.youn_simon.fp < 5
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3), st.integers(0, 15))))
+def test_a_tumour_counts_once_in_a_gene_by_its_worst_mutation(calls):
+    hits = worst_hits(*np.array(calls, int).reshape(-1, 3).T)
+    worst = {(gene, tumour): score for gene, tumour, score in sorted(calls)}
+    assert sorted(zip(*hits, strict=True)) == [(*pair, score) for pair, score in worst.items()]
+
+
+def test_planted_drivers_are_found_and_less_often_in_busy_tumours(catalogue):
+    runs = study.simulation_study(catalogue, pd.Series(P), np.arange(100) % 7, 4)
+    means = study.summarise_study(runs).groupby("outcome").youn_simon.mean()
+    assert means[study.TRUE] > 6 and means[study.FALSE] < 5
+    high = runs[runs.variation == "high"].groupby("method").mean(numeric_only=True)
+    assert high.loc["drivers_by_burden", study.TRUE] < high.loc["youn_simon", study.TRUE] / 2
+    assert high.loc["drivers_by_burden", study.FALSE] == high.loc["youn_simon", study.FALSE]
+
+
+@pytest.fixture
+def counted():
+    """Ten of 100 tumours are busy. BUSY is mutated in six of them, and QUIET in six of the others."""
+    rng = np.random.default_rng(0)
+    counts = pd.DataFrame(rng.poisson(np.where(np.arange(100) < 10, 0.04, 0.002), (600, 100)))
+    counts.index = ["BUSY", "QUIET", *map(str, range(598))]
+    counts.iloc[:2] = 0
+    counts.iloc[0, :6] = counts.iloc[1, -6:] = 1
+    lengths = pd.Series(1000, counts.index)
+    return ding_study.CountStudy(counts, lengths, lengths)
+
+
+def test_shuffling_tells_busy_carriers_from_quiet_ones(counted):
+    genes = counted.both_tests(6e-6, 0.05).loc[["BUSY", "QUIET"]]
+    assert genes.called_by.tolist() == ["Ding only", "both"]
+    table = ding_study.carriers_against_chance(genes, counted.with_shuffled_tumours(6e-6, 0.05, 30))
+    assert table.p_value_of_busy_carriers.BUSY < 0.05 < table.p_value_of_busy_carriers.QUIET
+
+
+def test_dings_rate_is_moved_until_its_list_has_the_length_asked_for(counted):
+    rate = counted.ding_rate_for(0, np.linspace(3e-6, 3e-5, 10), 0.05)
+    callers = counted.both_tests(6e-6, 0.05, ding_rate=rate).called_by
+    assert callers.QUIET == "Youn-Simon only" and not ding_study.calls_of("Ding", callers).any()
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"study": "blca"}, {"fdr": 5}, {"fdr": "5%"}, {"scores": "all"}, {"separate_rates": "no"}]
+)
+def test_a_bad_parameter_is_refused_by_name(wrong):
+    paper.check_parameters(**paper.SETTING)
+    with pytest.raises(InputError, match=f"^{next(iter(wrong))} must be"):
+        paper.check_parameters(**paper.SETTING | wrong)
 
 
 def test_without_silent_calls_the_cause_is_named():
@@ -132,10 +179,8 @@ def test_without_silent_calls_the_cause_is_named():
 @pytest.mark.real
 def test_the_papers_genes_rank_at_the_top_of_dings_counts():
     lung = make_catalogue(tcga_cohort("LUAD_firehose").with_genes(ding_counts().index))
-    counts, lengths = (
-        ding_counts().loc[lung.genes.index],
-        ding_study.effective_lengths(lung, fit_background(lung).p),
-    )
-    terms = ding_study.count_terms(counts, lengths, ding_study.rate_from_quiet_genes(counts, lengths))
-    top = summarise(terms, counts.index).p_value.nsmallest(28).index
-    assert ("youn_simon.table4." + top).isin(claims.published().index).sum() >= 25
+    counts = ding_counts().loc[lung.genes.index]
+    lengths = ding_study.effective_lengths(lung, fit_background(lung).p)
+    rate = ding_study.rate_from_quiet_genes(counts, lengths)
+    genes = ding_study.CountStudy(counts, lengths, lung.genes.length).both_tests(rate, 0.05)
+    assert genes.index[:28].isin(paper.table4().index).sum() >= 25

@@ -21,7 +21,7 @@ SCORES = {
     "oncogene": {"missense": 2, "inframe": 1, "splice": 0, "nonsense": 0, "frameshift": 0},
     "none": dict.fromkeys(EFFECTS[MISSENSE:], 0),
 }
-GENES_AT_ONCE = 2000
+GENES_AT_ONCE = 2000  # an exome's terms, all at once, would take a gigabyte
 
 
 class Terms(NamedTuple):
@@ -33,54 +33,98 @@ class Terms(NamedTuple):
     observed: np.ndarray
 
 
-def statistic_terms(
-    exposure: np.ndarray, tumours: TumourRates, sizes: np.ndarray, calls: pd.DataFrame
-) -> Terms:
-    """A tumour whose highest score is T weighs log(s / ((1 - s)(1 - F(T)))); the paper's Z is minus the sum.
+class Hits(NamedTuple):
+    """The worst score of each pair of gene and tumour that has a non-silent mutation."""
 
-    `exposure` is the expected count per unit of q, by gene and score, and `sizes` counts tumours by gene
-    and class. `calls` has gene, tumour and score. Where s < 0.5 the weight could fall below 0 and make a
-    mutation count against the gene, so it stops at 0.
-    """
-    at_least = tumours.chance_of_any(exposure[:, ::-1].cumsum(axis=1)[:, ::-1]).transpose(0, 2, 1)
-    at_least = np.minimum.accumulate(at_least.copy(), axis=2)  # interpolation can wobble close to 1
-    weights = np.log((1 - at_least[:, :, :1]) / np.maximum(at_least, 1e-12)).clip(0, None)
-    chances = -np.diff(at_least, append=0)
-    highest = calls.sort_values("score").drop_duplicates(["gene", "tumour"], keep="last")
-    observed = np.zeros(weights.shape, int)
-    np.add.at(observed, (highest.gene, tumours.classes[highest.tumour], highest.score), 1)
-    return Terms(weights, chances, np.ascontiguousarray(sizes), observed)
+    gene: np.ndarray
+    tumour: np.ndarray
+    score: np.ndarray
+
+    def among(self, genes: slice) -> "Hits":
+        """Those in a run of genes, which are numbered anew."""
+        rows = (self.gene >= genes.start) & (self.gene < genes.stop)
+        return Hits(self.gene[rows] - genes.start, self.tumour[rows], self.score[rows])
+
+    def tally(self, classes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+        """`Terms.observed`, given the class of each tumour."""
+        observed = np.zeros(shape, int)
+        np.add.at(observed, (self.gene, classes[self.tumour], self.score), 1)
+        return observed
 
 
-def scored_terms(
-    catalogue: Catalogue, background: Background, scores: str, genes: slice = slice(0, None)
-) -> Terms:
-    """`statistic_terms` for a run of a catalogue's genes, under one of `SCORES`."""
-    graded = scores != "none" and catalogue.has_protein_changes
-    base = np.array([0, *(SCORES[scores][effect] for effect in EFFECTS[MISSENSE:])])
-    # By kind and effect, the share of sites at each score.
-    shares = np.tile(
-        np.eye(max(*base, base[MISSENSE] + graded * (N_SEVERITIES - 1)) + 1)[base], (len(background.p), 1, 1)
-    )
+def worst_hits(gene: np.ndarray, tumour: np.ndarray, score: np.ndarray) -> Hits:
+    """From one entry for each non-silent mutation."""
+    worst_first = np.argsort(-score, kind="stable")
+    pair = gene * (tumour.max(initial=0) + 1) + tumour
+    _, first = np.unique(pair[worst_first], return_index=True)
+    rows = worst_first[first]
+    return Hits(gene[rows], tumour[rows], score[rows])
+
+
+def scored_hits(catalogue: Catalogue, scores: str) -> Hits:
+    """A catalogue's hits, under one of `SCORES`."""
+    calls = catalogue.calls
+    effect = calls.effect.to_numpy()
+    score = _lowest_scores(scores)[effect]
+    if _grades_missense(catalogue, scores):
+        score += np.where(effect == MISSENSE, CHANGE_SEVERITY[calls.change.to_numpy()], 0)
+    rows = effect != SILENT
+    return worst_hits(calls.gene.to_numpy(int)[rows], calls.tumour.to_numpy(int)[rows], score[rows])
+
+
+def score_exposure(catalogue: Catalogue, background: Background, scores: str) -> np.ndarray:
+    """By gene and score, the non-silent mutations expected in a tumour whose q is 1."""
+    lowest = _lowest_scores(scores)
+    graded = _grades_missense(catalogue, scores)
+    mildest = lowest[MISSENSE]
+    levels = max(lowest.max() + 1, mildest + N_SEVERITIES if graded else 0)
+    # By kind and effect, the share of the sites at each score.
+    shares = np.tile(np.eye(levels)[lowest], (len(background.p), 1, 1))
     shares[:, SILENT] = 0
     if graded:
-        shares[: len(SITE_SUBSTITUTIONS), MISSENSE, base[MISSENSE] :][:, :N_SEVERITIES] = severity_shares(
-            catalogue.changes
-        )
-    exposure = np.tensordot(catalogue.sites[genes], shares * background.p.to_numpy()[:, None, None])
+        substitutions, severities = slice(len(SITE_SUBSTITUTIONS)), slice(mildest, mildest + N_SEVERITIES)
+        shares[substitutions, MISSENSE, severities] = severity_shares(catalogue.changes)
+    return np.tensordot(catalogue.sites, shares * background.p.to_numpy()[:, None, None])
 
-    calls = catalogue.calls
-    gene, effect = calls.gene.to_numpy() - genes.start, calls.effect.to_numpy()
-    rows = (effect != SILENT) & (gene >= 0) & (gene < len(exposure))
-    score = (
-        base[effect[rows]]
-        + graded * (effect[rows] == MISSENSE) * CHANGE_SEVERITY[calls.change.to_numpy()[rows]]
-    )
-    classes = background.tumours.classes
-    by_panel = np.zeros((catalogue.covered.shape[1], classes.max() + 1), int)
-    np.add.at(by_panel, (catalogue.panel, classes), 1)
-    calls = pd.DataFrame({"gene": gene[rows], "tumour": calls.tumour.to_numpy()[rows], "score": score})
-    return statistic_terms(exposure, background.tumours, catalogue.covered[genes] @ by_panel, calls)
+
+def _lowest_scores(scores: str) -> np.ndarray:
+    """By effect. A silent mutation is never scored."""
+    return np.array([SCORES[scores].get(effect, 0) for effect in EFFECTS])
+
+
+def _grades_missense(catalogue: Catalogue, scores: str) -> bool:
+    return scores != "none" and catalogue.has_protein_changes
+
+
+def statistic_terms(exposure: np.ndarray, tumours: TumourRates, sizes: np.ndarray, hits: Hits) -> Terms:
+    """A tumour whose highest score is T weighs log(s / ((1 - s)(1 - F(T)))); the paper's Z is minus the sum.
+
+    `exposure` is as from `score_exposure`, and `sizes` counts tumours by gene and class. Where s < 0.5 the
+    weight could fall below 0 and make a mutation count against the gene, so it stops at 0.
+    """
+    this_score_or_worse = exposure[:, ::-1].cumsum(axis=1)[:, ::-1]
+    at_least = tumours.chance_of_any(this_score_or_worse)  # by gene, score and class
+    for score in range(1, at_least.shape[1]):  # interpolation can wobble close to 1
+        np.minimum(at_least[:, score], at_least[:, score - 1], out=at_least[:, score])
+    unmutated = 1 - at_least[:, :1]
+    weights = np.log(np.maximum(unmutated / np.maximum(at_least, 1e-12), 1)).transpose(0, 2, 1)
+    chances = at_least.copy()
+    chances[:, :-1] -= at_least[:, 1:]
+    return Terms(weights, chances.transpose(0, 2, 1), sizes, hits.tally(tumours.classes, weights.shape))
+
+
+def scored_terms(catalogue: Catalogue, background: Background, scores: str) -> Terms:
+    """`statistic_terms` for all of a catalogue's genes, under one of `SCORES`."""
+    exposure = score_exposure(catalogue, background, scores)
+    sizes = _class_sizes(catalogue, background.tumours)
+    return statistic_terms(exposure, background.tumours, sizes, scored_hits(catalogue, scores))
+
+
+def _class_sizes(catalogue: Catalogue, tumours: TumourRates) -> np.ndarray:
+    """By gene and class, the tumours in which the gene was sequenced."""
+    by_panel = np.zeros((catalogue.covered.shape[1], tumours.classes.max() + 1), int)
+    np.add.at(by_panel, (catalogue.panel, tumours.classes), 1)
+    return catalogue.covered @ by_panel
 
 
 def summarise(terms: Terms, genes: pd.Index) -> pd.DataFrame:
@@ -104,11 +148,14 @@ def youn_simon_test(
     if scores not in SCORES:
         raise InputError(f"scores must be one of {', '.join(SCORES)}, not {scores!r}.")
     background = fit_background(catalogue, silent_genes, separate_rates)
-    runs = [slice(start, start + GENES_AT_ONCE) for start in range(0, len(catalogue.genes), GENES_AT_ONCE)]
-    parts = [
-        summarise(scored_terms(catalogue, background, scores, run), catalogue.genes.index[run])
-        for run in runs
-    ]
+    exposure = score_exposure(catalogue, background, scores)
+    sizes = _class_sizes(catalogue, background.tumours)
+    hits = scored_hits(catalogue, scores)
+    parts = []
+    for start in range(0, len(catalogue.genes), GENES_AT_ONCE):
+        run = slice(start, start + GENES_AT_ONCE)
+        terms = statistic_terms(exposure[run], background.tumours, sizes[run], hits.among(run))
+        parts.append(summarise(terms, catalogue.genes.index[run]))
     result = ranked(pd.concat(parts))
     result.attrs["notes"] = [
         "The Youn-Simon test gives every gene the same background rate, so it also calls passenger genes "
@@ -126,23 +173,36 @@ def youn_simon_test(
     return result
 
 
-def binomial_test(counts: np.ndarray, bases: np.ndarray, rate: float, genes: pd.Index) -> pd.DataFrame:
-    """Ding's test: each of a gene's sequenced `bases`, in all tumours, mutates at the same `rate`."""
-    columns = {
-        "p_value": binom.sf(counts - 1, np.rint(bases), rate),
-        "mutations": counts,
-        "expected": bases * rate,
-    }
-    return ranked(pd.DataFrame(columns, genes))
+class BinomialModel(NamedTuple):
+    """Ding's model: each of a gene's sequenced `bases`, in all tumours, mutates at the same `rate`."""
+
+    counts: np.ndarray
+    bases: np.ndarray
+    rate: float
+
+    def p_values(self) -> np.ndarray:
+        return binom.sf(self.counts - 1, np.rint(self.bases), self.rate)
+
+    def test(self, genes: pd.Index) -> pd.DataFrame:
+        columns = {"p_value": self.p_values(), "mutations": self.counts, "expected": self.bases * self.rate}
+        return ranked(pd.DataFrame(columns, genes))
 
 
-def ding_test(catalogue: Catalogue, silent_genes: Iterable[str] | None = None) -> pd.DataFrame:
-    """`binomial_test` at the silent rate times R, the ratio of non-silent to silent mutations expected."""
+def ding_model(catalogue: Catalogue, silent_genes: Iterable[str] | None = None) -> BinomialModel:
+    """Its rate is the silent rate times R, the ratio of non-silent to silent mutations expected."""
     genes, calls = catalogue.genes, catalogue.calls
     searched, silent = silent_calls(catalogue, silent_genes)
     bases = genes.length.to_numpy() * catalogue.sequenced_share * len(catalogue.panel)
-    silent_rate = len(silent) / bases[searched].sum()
+    silent_rate = silent.sum() / bases[searched].sum()
     sites = catalogue.sites.sum(axis=0)
-    expected = kind_counts(calls) / np.maximum(sites.sum(axis=1), 1) @ sites
-    rate = silent_rate * (expected.sum() / expected[SILENT] - 1)
-    return binomial_test(catalogue.per_gene(calls[calls.effect != SILENT]), bases, rate, genes.index)
+    rate_by_kind = kind_counts(calls) / np.maximum(sites.sum(axis=1), 1)
+    expected_by_effect = rate_by_kind @ sites
+    non_silent_per_silent = expected_by_effect.sum() / expected_by_effect[SILENT] - 1
+    non_silent = calls.effect.to_numpy() != SILENT
+    counts = np.bincount(calls.gene.to_numpy()[non_silent], minlength=len(genes))
+    return BinomialModel(counts, bases, silent_rate * non_silent_per_silent)
+
+
+def ding_test(catalogue: Catalogue, silent_genes: Iterable[str] | None = None) -> pd.DataFrame:
+    """Ding's binomial test of every gene."""
+    return ding_model(catalogue, silent_genes).test(catalogue.genes.index)

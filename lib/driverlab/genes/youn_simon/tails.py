@@ -8,10 +8,18 @@ least as large as the observed one.
 import math
 
 import numpy as np
-from numba import njit
+
+from driverlab.compiling import compiled
+
+PRECISE_BELOW = 0.1  # a larger p-value decides nothing, so a coarse lattice serves it
+COARSE_CELLS, FINE_CELLS = 256, 2048
+FEW_HITS, FINEST_CELLS = 5, 8192  # with this few mutated tumours, a single sum can carry much of the tail
+# Where the saddlepoint is trusted. The tests hold it to enumeration and to simulation.
+SMOOTH_HITS = 25  # this many terms leave no gap between sums
+SMOOTH_VARIETY = 30  # and so do a few, if they are drawn from this many different weights
+LATTICE_MOST_HITS, LATTICE_LEAST_P = 500, 1e-10  # past these, the lattice is slow or loses its digits
 
 
-@njit(cache=True)
 def tail_probabilities(
     weights: np.ndarray, chances: np.ndarray, sizes: np.ndarray, observed: np.ndarray
 ) -> np.ndarray:
@@ -20,70 +28,101 @@ def tail_probabilities(
     The saddlepoint serves where the sum is smooth. Where it is lumpy, because few tumours are mutated or
     all weigh the same, the distribution is built up on a lattice.
     """
+    totals = np.einsum("gck,gck->g", weights, observed)
+    # With one memory layout, the code is compiled only once.
+    arrays = [np.ascontiguousarray(array) for array in (weights, chances, sizes, observed)]
+    return _tails(*arrays, totals)
+
+
+@compiled()
+def _tails(
+    weights: np.ndarray, chances: np.ndarray, sizes: np.ndarray, observed: np.ndarray, totals: np.ndarray
+) -> np.ndarray:
     result = np.ones(len(weights))
     for gene in range(len(weights)):
         w, p, n, seen = weights[gene], chances[gene], sizes[gene], observed[gene]
-        total, hits = (w * seen).sum(), seen.sum()
+        total, hits = totals[gene], seen.sum()
         if total == 0:
             continue
         if hits > 2:
             result[gene], spread, variety = _saddlepoint(w, p, n, total)
             # Sums of like weights form a comb. Its teeth fade with their spread, and gaps fill with variety.
             no_comb = 2 * math.pi**2 * hits * spread > 3
-            no_gaps = hits >= 25 or (hits >= 5 and variety >= 30) or result[gene] > 0.1
-            beyond_lattice = hits > 500 or result[gene] < 1e-10
-            if ((no_comb and no_gaps) or beyond_lattice) and not math.isnan(result[gene]):
+            no_gaps = hits >= SMOOTH_HITS or (hits >= FEW_HITS and variety >= SMOOTH_VARIETY)
+            beyond_lattice = hits > LATTICE_MOST_HITS or result[gene] < LATTICE_LEAST_P
+            smooth_enough = no_comb and (no_gaps or result[gene] > PRECISE_BELOW)
+            if (smooth_enough or beyond_lattice) and not math.isnan(result[gene]):
                 continue
-        cells = max(256, 16 * int(hits))
-        result[gene] = _lattice(w, p, n, seen, cells)
-        if result[gene] < 0.1:
-            result[gene] = _lattice(w, p, n, seen, max(cells, 8192 if hits <= 5 else 2048))
+        cells = max(COARSE_CELLS, 16 * int(hits))
+        result[gene] = _lattice(w, p, n, seen, total, cells)
+        if result[gene] < PRECISE_BELOW:
+            finer = FINEST_CELLS if hits <= FEW_HITS else FINE_CELLS
+            result[gene] = _lattice(w, p, n, seen, total, max(cells, finer))
     return result
 
 
-@njit(cache=True)
+@compiled()
 def _lattice(
-    weights: np.ndarray, chances: np.ndarray, sizes: np.ndarray, observed: np.ndarray, cells: int
+    weights: np.ndarray,
+    chances: np.ndarray,
+    sizes: np.ndarray,
+    observed: np.ndarray,
+    total: float,
+    cells: int,
 ) -> float:
-    """Exact for weights rounded to one of `cells` steps of the observed sum. Ties stay ties."""
-    steps = np.rint(weights * (cells / (weights * observed).sum())).astype(np.int64)
+    """Exact for weights rounded to one of `cells` steps of the observed `total`. Ties stay ties.
+
+    Plain loops stand where slices would read better: numba compiles and runs them several times as fast.
+    """
+    classes, scores = weights.shape
+    steps = np.empty((classes, scores), np.int64)
+    goal = hits = 0
+    for c in range(classes):
+        for k in range(scores):
+            steps[c, k] = np.rint(weights[c, k] * (cells / total))
+            goal += steps[c, k] * observed[c, k]
+            hits += observed[c, k]
     # Rounding can part two equal sums by a step for each term. That matters while single sums weigh much.
-    goal = int((steps * observed).sum()) - (observed.sum() if 1 < observed.sum() <= 5 else 0)
+    if 1 < hits <= FEW_HITS:
+        goal -= hits
     if goal <= 0:
         return 1.0
+    # `below` is the chance of each sum under the goal.
     below, term, grown = np.zeros(goal), np.zeros(goal), np.zeros(goal)
     below[0] = 1.0
     smallest = steps.min()
-    for c in range(len(sizes)):
-        unmutated = 1 - chances[c].sum()
-        below *= unmutated ** sizes[c]
-        term[:] = below
+    for c in range(classes):
+        unmutated, lightest = 1 - chances[c].sum(), steps[c].min()
+        scale = unmutated ** sizes[c]
+        for i in range(goal):
+            below[i] *= scale
+            term[i] = below[i]
         start = 0
         # The binomial theorem: add the ways with 1, 2, ... mutated tumours, until all pass the goal.
         for mutated in range(1, sizes[c] + 1):
-            if start + steps[c].min() >= goal:
+            if start + lightest >= goal:
                 break
-            grown[start:] = 0
-            for k in range(steps.shape[1]):
+            grown[start:].fill(0)
+            for k in range(scores):
                 step = steps[c, k]
                 odds = chances[c, k] / unmutated * (sizes[c] - mutated + 1) / mutated
                 if odds > 0 and start + step < goal:
                     grown[start + step] += odds * term[start]
                     first = max(start + 1, smallest)  # no sum lies between 0 and the smallest step
                     _add_scaled(grown[first + step :], term[first:], odds)
-            start += steps[c].min()
+            start += lightest
             term, grown = grown, term
             _add_scaled(below[start:], term[start:], 1.0)
     return max(1 - below.sum(), 1e-14)  # smaller values have lost their digits
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _add_scaled(target: np.ndarray, source: np.ndarray, factor: float) -> None:
     for i in range(len(target)):
         target[i] += factor * source[i]
 
 
-@njit(cache=True)
+@compiled()
 def _saddlepoint(
     weights: np.ndarray, chances: np.ndarray, sizes: np.ndarray, total: float
 ) -> tuple[float, float, float]:
@@ -113,9 +152,8 @@ def _saddlepoint(
             tail = max(0.5 * math.erfc(z / math.sqrt(2)), 1e-300)
             return tail, square * count / mean**2 - 1, count**2 / overlap
         low, high = (tilt, high) if mean < total else (low, tilt)
-        tilt += (
-            math.log(total / mean) * mean / variance
-        )  # Newton's step on the log scale, where it is straight
+        # Newton's step on the log scale, where the mean is nearly straight.
+        tilt += math.log(total / mean) * mean / variance
         if not low < tilt < high:
             tilt = (low + high) / 2
     return math.nan, 0.0, 0.0
@@ -130,9 +168,12 @@ def monte_carlo_p_value(
     random_state: int = 0,
 ) -> float:
     """The paper's way, for one gene: draw every tumour's mutation and score, and count the larger sums."""
-    rng, sums = np.random.default_rng(random_state), np.zeros(draws)
+    rng = np.random.default_rng(random_state)
+    sums = np.zeros(draws)
     for c in np.repeat(np.arange(len(sizes)), sizes):
-        chance, bounds = rng.random(draws), np.cumsum(chances[c])
-        mutated = np.flatnonzero(chance < bounds[-1])
-        sums[mutated] += weights[c, np.searchsorted(bounds, chance[mutated], side="right")]
-    return float(np.mean(sums >= (weights * observed).sum() - 1e-9))
+        chance = chances[c].sum()
+        # Few draws mutate this tumour, so it is quicker to pick those than to toss a coin for each.
+        mutated = rng.choice(draws, rng.binomial(draws, chance), replace=False, shuffle=False)
+        sums[mutated] += rng.choice(weights[c], len(mutated), p=chances[c] / chance)
+    as_large = (sums >= (weights * observed).sum() - 1e-9).sum()
+    return float((as_large + 1) / (draws + 1))  # the observed sum counts as a draw, so that p is never 0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import gamma
+from scipy.special import gammaincinv
 
 CLASS_WIDTH = 0.1  # tumours whose counts are within 10% share a posterior, so that work stays bounded
 
@@ -29,8 +29,12 @@ class TumourRates:
         # Per unit of exposure, the chance changes slowly enough to interpolate.
         table = -np.expm1(-np.outer(np.exp(grid), self.q)) @ self.posterior.T / np.exp(grid)[:, None]
         part, cell = np.modf((logs - grid[0]) / (grid[1] - grid[0]))
-        chance = table[cell.astype(int)] + np.diff(table, axis=0)[cell.astype(int)] * part[..., None]
-        return np.minimum(chance * exposure[..., None], 1 - 1e-9)
+        cell = cell.astype(int)
+        chance = np.diff(table, axis=0)[cell]  # in place from here on, since it can be large
+        chance *= part[..., None]
+        chance += table[cell]
+        chance *= exposure[..., None]
+        return np.minimum(chance, 1 - 1e-9, out=chance)
 
 
 def fit_tumour_rates(counts: np.ndarray, exposure: np.ndarray | float) -> TumourRates:
@@ -45,7 +49,8 @@ def fit_tumour_rates(counts: np.ndarray, exposure: np.ndarray | float) -> Tumour
     )
     count, exposure = np.bincount(classes, counts) / sizes, exposure[first]
 
-    lowest, highest = gamma.ppf([[1e-3], [1 - 1e-6]], count + 1) / exposure
+    # The grid spans the rates that any tumour could have, by the quantiles of its gamma likelihood.
+    lowest, highest = gammaincinv(count + 1, [[1e-3], [1 - 1e-6]]) / exposure
     edges = np.geomspace(lowest.min(), highest.max(), 501)
     q, width = np.sqrt(edges[:-1] * edges[1:]), np.diff(edges)
     log_likelihood = np.outer(count, np.log(q)) - np.outer(exposure, q)

@@ -1,0 +1,224 @@
+"""From the tables of notebook 04 to Youn and Simon's claims and conclusions."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from driverlab.claims import Control, Ledger, Measured, NotRun, NotTestable, Result, Tables
+from driverlab.claims.verdicts import judge
+from driverlab.papers.youn_simon import conclusions, paper, planted
+from driverlab.papers.youn_simon.ding_study import calls_of
+
+ledger = Ledger("youn_simon", paper.SETTING)
+
+DING = "Ding's counts"
+DING_AND_TCGA = "Ding's counts, relative rates from TCGA"
+SIMULATION = "Simulations on the site table"
+TCGA = "TCGA lung adenocarcinoma"
+COUNT_OVER_LENGTH = "count over length (Ding's binomial test, at the same rate)"
+SHUFFLED = "the test with the tumours' rates shuffled"
+NO_SCORES = "counts allow no impact scores, and no background from silent mutations."
+CONTROL_DRAWS = 200
+FEWEST_FOR_A_SHARE = 10  # mutations in a gene whose share of truncating ones serves as a control
+OUTCOME_IDS = {planted.TRUE: "tp", planted.FALSE: "fp"}
+
+
+@ledger.claims("data.*", "mutations.*", "nras_q61l", evidence="ding_sizes", data=DING, kind="size")
+def sizes(tables: Tables) -> Iterator[Result]:
+    counted = tables["ding_sizes"].iloc[0]
+    for name in "tumours", "genes", "non_silent":
+        yield Measured(f"data.{name}", counted[name])
+    for gene in "PTEN", "NRAS", "RB1":
+        yield Measured(f"mutations.{gene}", tables["ding_genes"].mutations[gene])
+    for claim in "data.silent", "data.silent_genes", "nras_q61l":
+        yield NotTestable(claim, "Needs Ding's table of mutations; only counts are available.")
+
+
+@ledger.claims("figure1.*", evidence="figure1_burden", data=DING, kind="size")
+def figure1(tables: Tables) -> Iterator[Result]:
+    tumours = tables["figure1_burden"].tumours
+    equal_chances = np.full(tumours.sum(), 1 / tumours.sum())
+    dealt = np.random.default_rng(0).multinomial(tumours @ tumours.index, equal_chances, CONTROL_DRAWS)
+    yield Measured("figure1.fewest", tumours.index.min())
+    yield Measured(
+        "figure1.most",
+        tumours.index.max(),
+        "Non-silent mutations only.",
+        Control("one rate for all tumours", dealt.max(axis=1)),
+        guess="the paper counts silent mutations too.",
+    )
+
+
+@ledger.claims("table4.*", "top28", evidence="table4_p_values", data=DING_AND_TCGA)
+def table4(tables: Tables) -> Iterator[Result]:
+    genes = tables["ding_genes"].reindex(paper.table4().index)
+    for gene, row in genes.iterrows():
+        control = Control(COUNT_OVER_LENGTH, row.ding_p_value)
+        yield Measured(f"table4.{gene}", row.p_value, control=control, guess=NO_SCORES)
+    in_top = (genes[["rank", "ding_rank"]] <= len(genes)).sum()
+    control = Control(COUNT_OVER_LENGTH, in_top["ding_rank"])
+    yield Measured("top28", in_top["rank"], control=control, guess=NO_SCORES)
+
+
+def _figure2_values(callers: pd.Series) -> dict[str, float | str]:
+    """By claim, from each gene's `called_by`."""
+    values = {
+        "called": calls_of("Youn-Simon", callers).sum(),
+        "ding_called": calls_of("Ding", callers).sum(),
+        "figure2.both": (callers == "both").sum(),
+        "figure2.only_youn_simon": (callers == "Youn-Simon only").sum(),
+        "figure2.only_ding": (callers == "Ding only").sum(),
+    }
+    for gene in paper.called_only_by("Ding") + paper.called_only_by("Youn-Simon"):
+        values[f"called_by.{gene}"] = callers.get(gene, "neither")
+    return values
+
+
+def _would_hold(claim: str, value: float | str) -> bool:
+    return judge(f"{ledger.paper}.{claim}", Measured(claim, value), "", "recomputed")["verdict"] != "differs"
+
+
+@ledger.claims(
+    "called",
+    "ding_called",
+    "figure2.*",
+    "called_by.*",
+    evidence="figure2_map",
+    data=DING_AND_TCGA,
+    depends_on=["fdr"],
+)
+def figure2(tables: Tables) -> Iterator[Result]:
+    genes = tables["ding_genes"]
+    measured, at_own_rate = _figure2_values(genes.called_by), _figure2_values(genes.called_by_at_own_rate)
+    draws = tables["shuffled_tumours"].called_by.unstack("draw")
+    shuffled = pd.DataFrame([_figure2_values(draws[draw]) for draw in draws])
+    controls = {claim: Control(SHUFFLED, shuffled[claim]) for claim in measured}
+    controls["called"] = Control(COUNT_OVER_LENGTH, measured["ding_called"])
+    controls["ding_called"] = Control("the Youn-Simon test in its place", measured["called"])
+
+    shared_rate, own_rate = tables["ding_rates"].ding_rate_per_mb.dropna()
+    for claim, value in measured.items():
+        cause = guess = ""
+        if claim == "ding_called":  # the other rate is fitted to this number, so it cannot test it
+            guess = f"Ding's own background was higher, near {own_rate:.1f} per Mb against {shared_rate:.1f}."
+        elif _would_hold(claim, at_own_rate[claim]):
+            cause = (
+                f"both tests share a background of {shared_rate:.1f} per Mb. With Ding's at {own_rate:.1f}, "
+                f"where its list has the paper's length, this is {at_own_rate[claim]}."
+            )
+        else:
+            guess = NO_SCORES
+        yield Measured(claim, value, control=controls[claim], cause=cause, guess=guess)
+
+
+def _too_few(runs: pd.DataFrame) -> str:
+    replicates = runs.replicate.nunique()
+    if replicates >= paper.REPLICATES:
+        return ""
+    return f"This profile has {replicates} of the paper's {paper.REPLICATES} replicates; the default has all."
+
+
+@ledger.claims("table3.*", evidence="table3_simulation", data=SIMULATION)
+def table3(tables: Tables) -> Iterator[Result]:
+    runs = tables["simulation_runs"]
+    wide = planted.by_replicate(runs)
+    too_few = _too_few(runs)
+    guess = "the paper does not say which genes get the drivers; longer ones than our random 20 cost power."
+    for (variation, cutoff, outcome), row in tables["table3"].iterrows():
+        equal = planted.lead_over_ding(wide.loc[variation, cutoff, outcome], "equal_tumours", outcome)
+        # The table is there to tell two tests apart, so a rule that both meet is no evidence for it.
+        controls = {
+            "youn_simon": Control("Ding's test in its place", row.ding),
+            "ding": Control("the Youn-Simon test in its place", row.youn_simon),
+            "wilcoxon": Control("the test with one rate for all tumours", planted.wilcoxon_p_value(equal)),
+        }
+        for column, control in controls.items():
+            claim = f"table3.{variation}.{cutoff}.{OUTCOME_IDS[outcome]}.{column}"
+            if too_few:
+                yield NotRun(claim, too_few)
+            else:
+                yield Measured(claim, row[column], control=control, guess=guess)
+
+
+@ledger.claims("separate_rates.*", evidence="table3", data=SIMULATION)
+def separate_rates(tables: Tables) -> Iterator[Result]:
+    runs = tables["simulation_runs"]
+    wide = planted.by_replicate(runs)
+    changes = (wide.separate_rates - wide.youn_simon).groupby(["outcome", "replicate"]).mean()
+    for outcome, name in OUTCOME_IDS.items():
+        if too_few := _too_few(runs):
+            yield NotRun(f"separate_rates.{name}", too_few)
+            continue
+        change = changes[outcome]
+        signs = np.random.default_rng(0).choice([-1, 1], (CONTROL_DRAWS, len(change)))
+        yield Measured(
+            f"separate_rates.{name}",
+            change.mean(),
+            f"Its standard error is {change.sem():.2g}.",
+            Control("swapping the two variants at random", signs @ change.to_numpy() / len(change)),
+            guess="the change is near 0.",
+        )
+
+
+@ledger.claims("truncating.*", evidence="lung_panel", data=TCGA)
+def truncating(tables: Tables) -> Iterator[Result]:
+    genes = tables["lung_panel"]
+    others = genes.truncating_share[genes.mutations >= FEWEST_FOR_A_SHARE]
+    for gene in "RB1", "STK11":
+        control = Control("another gene of the panel", others.drop(gene, errors="ignore"))
+        share = genes.truncating_share[gene]
+        yield Measured(f"truncating.{gene}", share, control=control, guess="these are other tumours.")
+
+
+@ledger.claims("score_ratio", evidence="lung_panel", data=TCGA, depends_on=["separate_rates"])
+def score_ratio(tables: Tables) -> Iterator[Result]:
+    genes = tables["lung_panel"]
+    ratio = genes.impact / genes.none
+    named = genes.index.isin(paper.HELPED_BY_SCORES)
+    # The paper picked its eight among its significant genes, so the control picks among ours.
+    others = ratio[~named & (genes.none < conclusions.LEVEL)]
+    draws = np.random.default_rng(0).choice(others, (CONTROL_DRAWS, named.sum())).mean(axis=1)
+    control = Control("a set of other genes with p < 0.05", draws)
+    yield Measured("score_ratio", ratio[named].mean(), control=control, guess="these are other tumours.")
+
+
+ledger.conclusion(
+    "Twenty-eight of 623 candidate genes drive lung adenocarcinoma.",
+    rests_on=["table4.*", "called", "top28"],
+    evidence="replication",
+    main=True,
+)(conclusions.gene_list)
+ledger.conclusion(
+    "The test mistakes fewer passenger genes for drivers than a plain count of mutations does.",
+    rests_on=["table3.*.fp.*"],
+    evidence="fair_simulation",
+    main=True,
+)(conclusions.fewer_false_positives)
+ledger.conclusion(
+    "By weighing mutations in quiet tumours more, the test finds more driver genes than a plain count.",
+    rests_on=["table3.*.tp.*"],
+    evidence="fair_simulation",
+    main=True,
+)(conclusions.more_true_positives)
+ledger.conclusion(
+    "The test finds eight genes, PTEN and NRAS among them, that Ding's count of mutations misses.",
+    rests_on=[
+        "figure2.only_youn_simon",
+        *(f"called_by.{gene}" for gene in paper.called_only_by("Youn-Simon")),
+    ],
+    evidence="ding_rates",
+    depends_on=["fdr"],
+)(conclusions.eight_more_genes)
+ledger.conclusion(
+    "CDH11 and PDGFRA, which Ding called, drop out because they are mutated in heavily mutated tumours.",
+    rests_on=["figure2.only_ding", *(f"called_by.{gene}" for gene in paper.called_only_by("Ding"))],
+    evidence="dropped_genes",
+    depends_on=["fdr"],
+)(conclusions.two_genes_dropped)
+ledger.conclusion(
+    "Weighing each mutation by its damage to the protein helps to find driver genes.",
+    rests_on=["score_ratio", "truncating.*"],
+    evidence="known_drivers",
+    depends_on=["study", "scores", "separate_rates"],
+)(conclusions.scores_help)
