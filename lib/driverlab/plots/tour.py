@@ -1,20 +1,25 @@
 """The figures of the opening tour."""
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from driverlab.plots.theme import CLASS_COLOURS, MUTED, OURS
 
 
 def cohort_overview(burden: pd.Series, consequences: pd.Series) -> Figure:
+    """The mutations of each tumour that has any, and the cohort's mutations by consequence."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.2))
-    sns.histplot(burden[burden > 0].to_numpy(), log_scale=True, bins=30, color=OURS, ax=left)
-    left.set(xlabel="Mutations in a tumour", ylabel="Tumours")
+    mutated = burden[burden > 0]
+    left.hist(mutated, np.geomspace(mutated.min(), mutated.max() + 1, 31), color=OURS, histtype="stepfilled")
+    left.set(xscale="log", xlabel="Mutations in a tumour", ylabel="Tumours")
+    left.xaxis.set_major_formatter("{x:,.0f}")
     counts = consequences.value_counts(ascending=True)
-    right.barh(counts.index.astype(str), counts, color=OURS)
+    right.barh(counts.index.str.replace("_", " "), counts, color=OURS)
     right.set(xlabel="Mutations in the cohort")
+    right.locator_params(axis="x", nbins=4)
+    right.xaxis.set_major_formatter("{x:,.0f}")
     return figure
 
 
@@ -33,6 +38,8 @@ def count_against_length(genes: pd.DataFrame) -> Figure:
         ax.text(row.length, row.observed, f" {gene} ", ha=side, va="center")
     ax.set(xscale="log", yscale="log", xlabel="Coding length (bases)", ylabel="Protein-changing mutations")
     ax.set_ylim(bottom=0.8)
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+    ax.yaxis.set_major_formatter("{x:,.0f}")
     ax.legend(loc="upper left")
     return figure
 
