@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lifelines import CoxPHFitter
 from lifelines.statistics import logrank_test
-from scipy.stats import poisson_binom
+from scipy.stats import chi2, poisson_binom
 from statsmodels.stats.multitest import multipletests
 
 from driverlab import read_cohort
@@ -119,6 +119,20 @@ def test_large_groups_agree_with_an_adjusted_and_stratified_cox_model():
     assert cox.p < 0.05 and ours == pytest.approx(cox.p, rel=0.25)
     expected = cox[["exp(coef)", "exp(coef) lower 95%", "exp(coef) upper 95%"]].tolist()
     assert hazard_ratios(table, carriers, adjust=["age"]).loc["A"].tolist() == pytest.approx(expected, 1e-3)
+
+
+def test_a_carrier_with_an_extreme_value_does_not_inflate_the_evidence():
+    rng = np.random.default_rng(0)
+    table = followed_for(rng.uniform(0, 1, 400), rng).assign(size=rng.normal(size=400))
+    table.loc[:4, "months"], table.loc[:4, "event"] = [0.1, 0.02, 0.04, 0.06, 0.08], True
+    table.loc[0, "size"] = 60
+    without, beside = (
+        CoxPHFitter().fit(rows, "months", "event", fit_options={"step_size": 0.3}).log_likelihood_
+        for rows in (table, table.assign(A=table.index < 5))
+    )
+    by_likelihood_ratio = chi2.sf(2 * (beside - without), 1)
+    ours = survival_screen(table, carrying(A=range(5)), adjust=["size"]).p_value["A"]
+    assert by_likelihood_ratio < ours < 5 * by_likelihood_ratio
 
 
 def test_a_stage_with_no_event_does_no_harm_and_a_gene_that_is_the_column_is_not_tested():

@@ -61,9 +61,9 @@ def _cox(known: pd.DataFrame, sets: RiskSets, is_carrier: np.ndarray, guess: flo
     if stratum.any():
         table["stratum"], strata = stratum, "stratum"
     # From 0, lifelines overshoots a large ratio and overflows. It starts on the standardised scale.
-    start = np.append(sets.coefficients, guess * is_carrier.std())
+    start = np.append(sets.null.coefficients, guess * is_carrier.std())
     # lifelines multiplies its penalty by the number of patients. The carriers' term has none.
-    penalty = np.append(np.full(len(sets.coefficients), RIDGE / len(table)), 0)
+    penalty = np.append(np.full(len(sets.null.coefficients), RIDGE / len(table)), 0)
     model = CoxPHFitter(alpha=ALPHA, penalizer=penalty)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # it warns of every term that few patients have

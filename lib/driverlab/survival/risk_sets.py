@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,12 @@ from scipy import sparse
 from scipy.optimize import minimize
 
 from driverlab.survival.tables import RIDGE, model_terms, stratum_numbers
+
+
+class CoxFit(NamedTuple):
+    coefficients: np.ndarray
+    log_likelihood: float
+    information: np.ndarray
 
 
 class RiskSets:
@@ -34,8 +41,8 @@ class RiskSets:
         entries = np.ones(len(patients)), (last[patients], patients)
         self._leaves = sparse.csr_array(entries, (len(set_keys), len(known)))
         self.sizes = self._sum_at_risk(np.ones(len(known)))
-        self.coefficients = self._fit()
-        self.weight = np.exp(self.terms @ self.coefficients)
+        self.null = self._fit(self.terms, self.event @ self.terms, np.zeros(self.terms.shape[1]))
+        self.weight = np.exp(self.terms @ self.null.coefficients)
 
     @property
     def expected(self) -> np.ndarray:
@@ -49,35 +56,42 @@ class RiskSets:
 
     def explained_variance(self, carries: sparse.csr_array) -> np.ndarray:
         """By group, the variance of its events that went into fitting the weights."""
-        loadings = self._loadings(self.weight)
-        covariance = carries @ loadings
-        return (covariance * np.linalg.solve(self._information(loadings), covariance.T).T).sum(axis=1)
+        covariance = carries @ self._loadings(self.terms, self.weight)
+        return (covariance * np.linalg.solve(self.null.information, covariance.T).T).sum(axis=1)
 
-    def _fit(self) -> np.ndarray:
+    def fit_with(self, is_carrier: np.ndarray, carrier_events: float) -> CoxFit:
+        """The model with a last term for carrying, as if the carriers had had so many events."""
+        terms = np.column_stack([self.terms, is_carrier])
+        totals = np.append(self.event @ self.terms, carrier_events)
+        return self._fit(terms, totals, np.append(self.null.coefficients, 0))
+
+    def _fit(self, terms: np.ndarray, totals: np.ndarray, start: np.ndarray) -> CoxFit:
+        """`totals` are the terms' sums over the patients with an event."""
+        ridge = np.where(np.arange(len(start)) < self.terms.shape[1], RIDGE, 0)
+
         def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
-            score = self.terms @ coefficients
-            total = self._sum_at_risk(np.exp(score))
-            residual = self.event - np.exp(score) * self._sum_while_followed(self.events / total)
-            log_likelihood = self.event @ score - self.events @ np.log(total)
-            penalty = RIDGE * coefficients @ coefficients / 2
-            return penalty - log_likelihood, RIDGE * coefficients - residual @ self.terms
+            weight = np.exp(terms @ coefficients)
+            total = self._sum_at_risk(weight)
+            expected = weight * self._sum_while_followed(self.events / total)
+            log_likelihood = totals @ coefficients - self.events @ np.log(total)
+            penalty = ridge @ coefficients**2 / 2
+            return penalty - log_likelihood, ridge * coefficients + expected @ terms - totals
 
-        def hessian(coefficients: np.ndarray) -> np.ndarray:
-            return self._information(self._loadings(np.exp(self.terms @ coefficients)))
+        def information(coefficients: np.ndarray) -> np.ndarray:
+            return terms.T @ self._loadings(terms, np.exp(terms @ coefficients)) + np.diag(ridge)
 
-        start = np.zeros(self.terms.shape[1])
-        return minimize(loss, start, jac=True, hess=hessian, method="trust-exact").x if start.size else start
+        best = start
+        if start.size:
+            best = minimize(loss, start, jac=True, hess=information, method="trust-exact").x
+        return CoxFit(best, -loss(best)[0], information(best))
 
-    def _loadings(self, weight: np.ndarray) -> np.ndarray:
+    def _loadings(self, terms: np.ndarray, weight: np.ndarray) -> np.ndarray:
         """Patient by term: the sum over risk sets of expected events times the distance from the mean."""
         total = self._sum_at_risk(weight)[:, None]
         hazard = self.events[:, None] / total
-        mean = self._sum_at_risk(weight[:, None] * self.terms) / total
-        distance = self.terms * self._sum_while_followed(hazard) - self._sum_while_followed(hazard * mean)
+        mean = self._sum_at_risk(weight[:, None] * terms) / total
+        distance = terms * self._sum_while_followed(hazard) - self._sum_while_followed(hazard * mean)
         return weight[:, None] * distance
-
-    def _information(self, loadings: np.ndarray) -> np.ndarray:
-        return self.terms.T @ loadings + RIDGE * np.eye(self.terms.shape[1])
 
     def _sum_at_risk(self, by_patient: np.ndarray) -> np.ndarray:
         return self._from_the_end(self._leaves @ by_patient)

@@ -9,10 +9,12 @@ from scipy.stats import false_discovery_control
 
 from driverlab.survival.risk_sets import RiskSets
 from driverlab.survival.tables import carrier_matrix, complete, stratum_numbers
-from driverlab.survival.tails import Draws, two_sided_p
+from driverlab.survival.tails import Draws, refitted_p, two_sided_p
 
 MIN_GROUP = 5
 LEAST_UNEXPLAINED = 0.05  # of a group's variance; with less, the adjusted columns all but name its carriers
+REFIT_BELOW_UNEXPLAINED = 0.95  # with more, the weights barely depend on the group
+REFIT_BELOW_P = 0.05  # nearer the mean, scaling the variance is as good as a second fit
 _BLOCK_CELLS = 200_000  # groups times risk sets at a time, which bounds memory
 _NO_EVENT = "no event while both groups were followed"
 
@@ -95,4 +97,6 @@ def _test(sets: RiskSets, carries: sparse.csr_array) -> tuple[np.ndarray, np.nda
     tested = np.flatnonzero(reason == "")
     p_values = np.full(len(reason), np.nan)
     p_values[tested] = two_sided_p(draws.take(tested), (untied * unexplained)[tested])
+    for group in np.flatnonzero((p_values < REFIT_BELOW_P) & (unexplained < REFIT_BELOW_UNEXPLAINED)):
+        p_values[group] = refitted_p(sets, carries[[group]].toarray()[0], untied[group])
     return p_values, reason

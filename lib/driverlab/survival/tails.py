@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.optimize.elementwise import find_root
 from scipy.special import ndtr
@@ -68,11 +69,30 @@ def two_sided_p(draws: Draws, variance_left: np.ndarray) -> np.ndarray:
     tilt = tilt_to(draws, count)
     tilted = draws.tilted(tilt)
     curvature = (tilted * (1 - tilted)) @ draws.events
-    r = np.sqrt(2 * (tilt * count - draws.cumulants(tilt)) / variance_left)
-    u = 2 * np.sinh(np.abs(tilt) / 2) * np.sqrt(curvature / variance_left)
     p_values = np.ones(len(excess))
-    p_values[far] = np.minimum(1, 2 * ndtr(-r - np.log(u / r) / r))
+    p_values[far] = _doubled_tail(tilt, tilt * count - draws.cumulants(tilt), curvature, variance_left)
     return p_values
+
+
+def refitted_p(sets: RiskSets, is_carrier: np.ndarray, variance_left: float) -> float:
+    """`two_sided_p` of one group, with the weights fitted again beside its term (Skovgaard's formula).
+
+    This is needed where the carriers themselves shape the weights, as one with an extreme burden does.
+    `variance_left` is then for ties alone.
+    """
+    observed = is_carrier @ sets.event
+    fit = sets.fit_with(is_carrier, observed - np.sign(observed - is_carrier @ sets.expected) / 2)
+    gain = fit.log_likelihood - sets.null.log_likelihood
+    log_curvature = np.linalg.slogdet(fit.information)[1] - np.linalg.slogdet(sets.null.information)[1]
+    return float(_doubled_tail(fit.coefficients[-1], gain, np.exp(log_curvature), variance_left))
+
+
+def _doubled_tail(
+    tilt: ArrayLike, gain: ArrayLike, curvature: ArrayLike, variance_left: ArrayLike
+) -> np.ndarray:
+    r = np.sqrt(2 * np.divide(gain, variance_left))
+    u = 2 * np.sinh(np.abs(tilt) / 2) * np.sqrt(np.divide(curvature, variance_left))
+    return np.minimum(1, 2 * ndtr(-r - np.log(u / r) / r))
 
 
 def tilt_to(draws: Draws, count: np.ndarray) -> np.ndarray:
