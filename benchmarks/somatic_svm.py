@@ -1,60 +1,87 @@
-"""The survival screen and the SVM."""
+"""What notebook 03 computes by itself, beside the library that it equals."""
 
+import warnings
+
+import gseapy
 import numpy as np
 import pandas as pd
-from lifelines.statistics import logrank_test
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_classification
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer
+from sklearn.linear_model import Ridge
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 from timing import Timing, timed
 
 from driverlab.evaluation import auc
-from driverlab.models.svm import INNER_FOLDS, RbfSVM, svm_model
-from driverlab.survival import logrank, survival_screen
-
-
-def bench_survival_screen() -> Timing:
-    """500 genes in 2,000 patients. Ours includes the permutation tests, which the baseline does not make."""
-    rng = np.random.default_rng(0)
-    patients = pd.DataFrame({"months": rng.exponential(120, 2000).round(1), "event": rng.random(2000) < 0.5})
-    mutated = rng.random((500, 2000)) < np.geomspace(0.005, 0.3, 500)[:, None]
-    carriers = pd.DataFrame(np.argwhere(mutated), columns=["gene", "patient"])
-
-    def loop() -> list[float]:
-        months, event = patients.months.to_numpy(), patients.event.to_numpy()
-        return [logrank_test(months[has], months[~has], event[has], event[~has]).p_value for has in mutated]
-
-    screen, ours = timed(lambda: survival_screen(patients, carriers), repeats=3)
-    expected, baseline = timed(loop)
-    for p_values in logrank(patients, carriers).p_value, screen.p_value[screen.test == "log-rank"]:
-        np.testing.assert_allclose(p_values, np.take(expected, p_values.index), rtol=1e-9)
-    return Timing("Survival screen of 500 genes", ours, baseline)
+from driverlab.models.mice import ChainedImputer
+from driverlab.models.svm import BlockSVC, margin_model
+from driverlab.papers.somatic_svm.enrichr import GENOME, Enrichr
 
 
 def _variants(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
     """Correlated features and a curved boundary, on which an SVM has about the paper's AUC."""
-    shape = {"n_informative": 20, "n_redundant": 30, "n_clusters_per_class": 4}
+    shape = {"n_informative": 20, "n_redundant": 20, "n_clusters_per_class": 4}
     X, y = make_classification(rows, columns, **shape, flip_y=0.1, weights=[0.67], random_state=0)
     return scale(X), y
 
 
-def bench_svm_fit() -> Timing:
-    """30,000 x 80, with the AUC on 10,000 more rows. The baseline is run in full, and takes minutes."""
-    X, y = _variants(40_000, 80)
-    blocks, exact = RbfSVM(), CalibratedClassifierCV(SVC(), cv=INNER_FOLDS, ensemble=False)
-    _, ours = timed(lambda: blocks.fit(X[:30_000], y[:30_000]))
-    _, baseline = timed(lambda: exact.fit(X[:30_000], y[:30_000]))
-    aucs = [auc(y[30_000:], model.predict_proba(X[30_000:])[:, 1]) for model in (blocks, exact)]
-    assert abs(aucs[0] - aucs[1]) <= 0.005, aucs
-    return Timing("SVM fit, 30,000 x 80", ours, baseline)
+def bench_svm_imputer() -> Timing:
+    """One coding fold: 5,000 x 48, with gaps in half of the columns. The baseline skips the other half."""
+    X = _variants(5000, 48)[0]
+    X[:, :24][np.random.default_rng(0).random((5000, 24)) < 0.02] = np.nan
+    X = scale(X)
+    limits = {"min_value": np.nanmin(X, axis=0), "max_value": np.nanmax(X, axis=0)}
+    theirs = IterativeImputer(
+        Ridge(), max_iter=5, tol=0, imputation_order="roman", skip_complete=True, **limits
+    )
+    filled, ours = timed(lambda: ChainedImputer().fit_transform(X), repeats=3)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # five rounds, by choice
+        expected, baseline = timed(lambda: theirs.fit_transform(X), repeats=3)
+    np.testing.assert_allclose(filled, expected, atol=1e-6)
+    return Timing("MICE, 5,000 x 48, against IterativeImputer", ours, baseline)
+
+
+def _against_svc(rows: int, columns: int, tolerance: float) -> tuple[float, float]:
+    """Seconds to fit, and to score 5,000 more rows, for ours and for `SVC`, whose AUC we must match."""
+    X, y = _variants(rows + 5000, columns)
+    blocks, ours = timed(lambda: BlockSVC().fit(X[:rows], y[:rows]).decision_function(X[rows:]))
+    exact, baseline = timed(lambda: SVC().fit(X[:rows], y[:rows]).decision_function(X[rows:]))
+    aucs = auc(y[rows:], blocks), auc(y[rows:], exact)
+    assert abs(aucs[0] - aucs[1]) <= tolerance, aucs
+    return ours, baseline
+
+
+def bench_svm_exact() -> Timing:
+    return Timing("Exact SVM, 5,000 x 48, against SVC", *_against_svc(5000, 48, tolerance=1e-4))
+
+
+def bench_svm_in_blocks() -> Timing:
+    return Timing("SVM in blocks, 30,000 x 80, against SVC", *_against_svc(30_000, 80, tolerance=0.005))
 
 
 def bench_svm_at_the_papers_size() -> Timing:
-    """The whole pipeline, with 3% of values missing. The baseline is linear growth from a fifth of it."""
+    """With imputation of 3% of the values. The baseline is linear growth from a fifth of it."""
     X, y = _variants(92_988, 65)
     X[np.random.default_rng(0).random(X.shape) < 0.03] = np.nan
-    model, ours = timed(lambda: svm_model().fit(X[:87_988], y[:87_988]))
-    assert auc(y[87_988:], model.predict_proba(X[87_988:])[:, 1]) > 0.9
-    _, fifth = timed(lambda: svm_model().fit(X[:17_598], y[:17_598]))
+    model, ours = timed(lambda: margin_model().fit(X[:87_988], y[:87_988]))
+    assert auc(y[87_988:], model.decision_function(X[87_988:])) > 0.9
+    _, fifth = timed(lambda: margin_model().fit(X[:17_598], y[:17_598]))
     return Timing("SVM pipeline, 87,988 x 65, against linear growth", ours, 5 * fifth)
+
+
+def bench_svm_enrichr() -> Timing:
+    """Five lists of 2,000 genes against 2,000 sets."""
+    rng = np.random.default_rng(0)
+    genome = np.array([f"G{number}" for number in range(GENOME)], object)
+    sizes = np.geomspace(10, 1000, 2000).astype(int)
+    sets = {f"set {n}": list(rng.choice(genome, size, replace=False)) for n, size in enumerate(sizes)}
+    table = pd.Series(sets, name="gene").rename_axis("term").explode().reset_index().assign(library="one")
+    lists = [list(rng.choice(genome, 2000, replace=False)) for _ in range(5)]
+    found, ours = timed(lambda: list(map(Enrichr(table), lists)))
+    expected, baseline = timed(
+        lambda: [gseapy.enrich(g, sets, background=GENOME, no_plot=True) for g in lists]
+    )
+    np.testing.assert_allclose(found[0].p_value, np.sort(expected[0].results["P-value"]), rtol=1e-7)
+    return Timing("Enrichr's test, 5 lists x 2,000 sets, against gseapy", ours, baseline)

@@ -1,27 +1,37 @@
+from dataclasses import replace
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import make_classification
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer
 from sklearn.linear_model import Ridge
-from sklearn.metrics import brier_score_loss
 from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC
 
 from driverlab.cohort.builtin import metabric_cohort
+from driverlab.cohort.lift import lift_positions
 from driverlab.cohort.model import Cohort
 from driverlab.datasets.annotated import annotated_noncoding
 from driverlab.errors import InputError
 from driverlab.evaluation import auc
 from driverlab.features.genomic import distance_to, snv_features
-from driverlab.features.gold_standard import gold_standard, patient_snvs, recurrence, threshold_counts
+from driverlab.features.gold_standard import gold_standard, is_snv, patient_snvs, recurrence, threshold_counts
+from driverlab.models import somatic_svm
 from driverlab.models.mice import ChainedImputer
-from driverlab.models.svm import RbfSVM, lasso_coefficients, svm_model
-from driverlab.papers.somatic_svm import classifiers, outcomes, predictions
+from driverlab.models.svm import (
+    BlockSVC,
+    lasso_coefficients,
+    margin_model,
+    margin_probabilities,
+    operating_point,
+    svm_model,
+)
+from driverlab.papers.somatic_svm import classifiers
 from driverlab.papers.somatic_svm.feature_table import read_feature_table
 
 
@@ -51,33 +61,48 @@ def test_imputer_keeps_empty_and_constant_columns():
 
 
 def test_svm_is_exact_when_small_and_close_in_blocks():
-    X, y = two_classes(7000)
-    reference = CalibratedClassifierCV(SVC(), cv=3, ensemble=False).fit(X[:4000], y[:4000])
-    exact = reference.predict_proba(X[4000:])[:, 1]
-    whole, blocks = (RbfSVM(block_size=size).fit(X[:4000], y[:4000]) for size in (4000, 1400))
+    X, y = two_classes(5000)
+    exact = SVC().fit(X[:3000], y[:3000]).decision_function(X[3000:])
+    whole, blocks = (BlockSVC(block_size=size).fit(X[:3000], y[:3000]) for size in (3000, 1500))
+    np.testing.assert_allclose(whole.decision_function(X[3000:]), exact, atol=0.005)  # libsvm's own tolerance
+    assert len(blocks.machines_) == 2
+    assert auc(y[3000:], blocks.decision_function(X[3000:])) == pytest.approx(auc(y[3000:], exact), abs=0.005)
+
+
+def test_svm_is_exact_far_from_the_origin():
+    X, y = two_classes(300)
+    X += 1e5
     np.testing.assert_allclose(
-        whole.predict_proba(X[4000:])[:, 1], exact, atol=0.02
-    )  # the inner folds differ
-    probability = blocks.predict_proba(X[4000:])[:, 1]
-    assert len(blocks.machines_) == 3
-    assert auc(y[4000:], probability) == pytest.approx(auc(y[4000:], exact), abs=0.005)
-    assert brier_score_loss(y[4000:], probability) < brier_score_loss(y[4000:], exact) + 0.005
+        BlockSVC().fit(X, y).decision_function(X), SVC().fit(X, y).decision_function(X), atol=0.005
+    )
 
 
-def test_only_the_scaled_svm_ignores_units():
+def test_probabilities_are_a_curve_of_the_margins():
+    X, y = two_classes(300)
+    model, margins = svm_model().fit(X, y), margin_model().fit(X, y).decision_function(X)
+    np.testing.assert_allclose(margin_probabilities(model, margins), model.predict_proba(X)[:, 1])
+
+
+def test_only_the_scaled_svm_ignores_units_and_no_fold_sees_its_test_rows():
     X, y = two_classes(600)
-    stretched = X * 10.0 ** np.arange(-6, 6)
+    split = {"one": [(np.arange(400), np.arange(400, 600))]}
 
-    def scores(X, scaled):
-        return svm_model(scaled).fit(X[:400], y[:400]).predict_proba(X[400:])[:, 1]
+    def scores(X):
+        held_out = classifiers.compare_models(pd.DataFrame(X), y, split, models=["SVM", "SVM, unscaled"])
+        return [table.score for table in held_out.values()]
 
-    np.testing.assert_allclose(scores(stretched, True), scores(X, True), atol=1e-3)
-    assert auc(y[400:], scores(stretched, False)) < auc(y[400:], scores(X, False)) - 0.05
+    plain, stretched = scores(X), scores(X * 10.0 ** np.arange(-6, 6))
+    np.testing.assert_allclose(stretched[0], plain[0], atol=0.005)
+    assert auc(y[400:], stretched[1]) < auc(y[400:], plain[1]) - 0.05
+    X[::7, 3] = np.nan
+    X[500:] *= 50
+    alone = margin_model().fit(X[:400], y[:400]).decision_function(X[400:500])
+    np.testing.assert_allclose(scores(X)[0][:100], alone, atol=0.005)
 
 
 def test_too_few_of_a_class_is_refused():
-    with pytest.raises(InputError, match="two classes"):
-        RbfSVM().fit(np.eye(8), [0, 0, 0, 0, 0, 0, 1, 1])
+    with pytest.raises(InputError, match="two classes of 3"):
+        BlockSVC(block_size=3).fit(np.eye(8), [0, 0, 0, 0, 0, 0, 1, 1])
 
 
 def test_lasso_finds_the_planted_feature():
@@ -129,6 +154,7 @@ def test_gold_standard_counts_patients_and_cancer_types():
     snvs = recurrence([Cohort(calls, samples, "GRCh37", calls[:0])])
     assert gold_standard(snvs, "coding").set_index("pos").label.to_dict() == {1: 1, 4: 0, 6: 0}
     assert gold_standard(snvs, "noncoding").set_index("pos").label.to_dict() == {7: 1}
+    assert gold_standard(snvs, "coding", 3, 1).query("label == 1").pos.tolist() == [1, 2, 3]
     assert threshold_counts(snvs, "coding").loc[[3, 4], [1, 2]].to_numpy().tolist() == [[3, 2], [2, 1]]
 
 
@@ -144,31 +170,48 @@ def test_rivals_share_the_test_rows_and_are_never_trained_on():
 
 
 def test_operating_point_is_the_highest_threshold_that_suffices():
-    scores = pd.DataFrame({"label": [1, 1, 1, 0, 1, 0, 0, 1, 0], "score": np.arange(9, 0, -1)})
-    assert classifiers.operating_point(scores).tolist() == [5, 0.8, 0.25]
+    assert operating_point([1, 1, 1, 0, 1, 0, 0, 1, 0], np.arange(9, 0, -1)).tolist() == [5, 0.8, 0.25]
 
 
-def test_counts_and_markers_come_from_young_patients_but_carriers_are_of_any_age():
-    rows = [("y1", "s1", "A"), ("y2", "s1", "A"), ("o1", "s1", "A"), ("y1", "s2", "B"), ("y2", "s3", "B")]
-    rows += [("o2", "s4", "B"), ("o1", "s5", "C"), ("o2", "s5", "C"), ("y3", "benign", "B")]
-    table = pd.DataFrame(rows, columns=["patient", "snv", "gene"])
-    table = table.assign(
-        young=table.patient > "x", pathogenic=table.snv != "benign", in_training=table.snv == "s2"
+@pytest.fixture
+def cohort(monkeypatch):
+    """Tumours to score, with models that train on a few studies and are not stored."""
+    monkeypatch.setattr("driverlab.features.gold_standard.LABEL_STUDIES", ["BRCA", "ESCA", "GBM", "READ"])
+    monkeypatch.setattr(somatic_svm, "FOLDS", 3)
+    monkeypatch.setattr(somatic_svm, "trained_svms", few_study_svms)
+    return metabric_cohort()
+
+
+few_study_svms = cache(somatic_svm.trained_svms.__wrapped__)
+
+
+def test_every_snv_gets_a_score_or_a_reason_under_its_own_index(cohort):
+    rows = cohort.mutations.astype({"chrom": object, "gene": object}).iloc[::-1].copy()
+    first, second = rows.index[is_snv(rows)][:2]
+    rows.loc[first, "chrom"], rows.loc[second, "gene"] = "MT", "NONE"
+    scored = somatic_svm.somatic_svm_scores(replace(cohort, mutations=rows))
+    assert scored.index.equals(rows.index[is_snv(rows)])
+    assert scored.reason.dropna().to_dict() == {first: somatic_svm.UNPLACED}
+    assert scored.driver_score.isna().equals(scored.pathogenic.isna()) and scored.driver_score.count() > 1000
+    assert scored.groupby(scored.consequence == "noncoding").threshold.nunique().tolist() == [1, 1]
+    assert scored.driver_score[scored.protein_change == "R248Q"].min() > scored.driver_score.median()
+    notes = " ".join(scored.attrs["notes"])
+    assert "0.94" in notes and "score of the gene" in notes and "imputed: 1." in notes
+
+    for few in scored.index[5:6], []:
+        alone = somatic_svm.somatic_svm_scores(replace(cohort, mutations=rows.loc[few]))
+        np.testing.assert_allclose(alone.driver_score, scored.driver_score[few], atol=1e-9)
+
+
+def test_scores_are_the_same_on_either_build(cohort):
+    lifted = lift_positions(cohort.mutations, "GRCh37")
+    assert (lifted.pos != cohort.mutations.pos).any()
+    on_38 = replace(
+        cohort, mutations=cohort.mutations.assign(chrom=lifted.chrom, pos=lifted.pos), build="GRCh38"
     )
-    table = table.assign(protein_change="R1Q", score=1.0)
-    assert predictions.prediction_counts(predictions.young_pathogenic(table)).tolist() == [
-        3,
-        1,
-        2,
-        1,
-        1,
-        0,
-        0,
-        0,
-        0,
-    ]
-    found = outcomes.markers(table, 2).groupby("marker").patient.agg(set).to_dict()
-    assert found == {"A R1Q": {"y1", "y2", "o1"}, "B": {"y1", "y2", "o2"}}
+    before, after = map(somatic_svm.somatic_svm_scores, (cohort, on_38))
+    np.testing.assert_allclose(after.driver_score, before.driver_score)
+    assert after.pos.equals(on_38.mutations.pos[after.index])
 
 
 def write_features(path, **changes):

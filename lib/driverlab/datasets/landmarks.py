@@ -11,13 +11,10 @@ LANDMARKS = ["tss", "tes", "cpg_islands", "lamina"]
 @cached_table
 def landmarks() -> pd.DataFrame:
     """Transcription start and end sites, CpG islands and lamina domains: chrom, start (from 0), end, kind."""
-    table = pd.concat(
-        (
-            pd.read_csv(fetch(f"reference/{kind}"), sep="\t", names=["chrom", "start", "end"]).assign(
-                kind=kind
-            )
-            for kind in LANDMARKS
-        ),
-        ignore_index=True,
-    )
-    return table.assign(chrom=table.chrom.str.removeprefix("chr"))
+    beds = [
+        pd.read_csv(fetch(f"reference/{kind}"), sep="\t", names=["chrom", "start", "end"]).assign(kind=kind)
+        for kind in LANDMARKS
+    ]
+    table = pd.concat(beds, ignore_index=True)
+    table["chrom"] = table.chrom.str.removeprefix("chr")
+    return table.astype({"chrom": "category", "kind": "category"})

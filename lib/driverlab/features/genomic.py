@@ -15,20 +15,34 @@ def distance_to(sites: pd.DataFrame, intervals: pd.DataFrame) -> np.ndarray:
     """Bases from each chrom and pos (from 1) to the nearest BED interval: 0 inside, NaN if there is none."""
     distance, positions = np.full(len(sites), np.nan), sites.pos.to_numpy(float)
     rows_on = sites.groupby("chrom", observed=True).indices
-    for chrom, spans in intervals[intervals.chrom.isin(list(rows_on))].sort_values("start").groupby("chrom"):
+    for chrom, spans in intervals.sort_values("start").groupby("chrom", observed=True):
+        if chrom not in rows_on:
+            continue
         pos, first = positions[rows_on[chrom]], spans.start.to_numpy() + 1
         following = np.searchsorted(first, pos, "right")
         behind = pos - np.append(-np.inf, spans.end.cummax())[following]
-        distance[rows_on[chrom]] = np.minimum(behind.clip(0), np.append(first, np.inf)[following] - pos)
+        ahead = np.append(first, np.inf)[following] - pos
+        distance[rows_on[chrom]] = np.minimum(behind.clip(0), ahead)
     return distance
+
+
+def has_landmarks(chrom: pd.Series) -> pd.Series:
+    """Whether the annotation knows each chromosome. On any other, an SNV has no distances."""
+    return chrom.isin(landmarks().chrom.unique())
+
+
+def gene_features(symbols: pd.Series) -> pd.DataFrame:
+    """The features that are the same for every SNV of a gene, with the index of `symbols`."""
+    table = genes.covariates().join(genes.epigenome(), how="outer")
+    table["expression"] = np.log10(table.expression + 1)
+    return table.reindex(symbols).set_axis(symbols.index)
 
 
 def _protein_features(snvs: pd.DataFrame) -> pd.DataFrame:
     kinds = {kind: snvs.consequence == kind for kind in ("missense", "nonsense", "silent", "splice")}
     # Where no residue is swapped there is nothing to impute: the change is zero.
-    return pd.concat(
-        [pd.DataFrame(kinds), amino_acid_features(snvs).where(kinds["missense"], 0, axis=0)], axis=1
-    )
+    chemistry = amino_acid_features(snvs).where(kinds["missense"], 0, axis=0)
+    return pd.concat([pd.DataFrame(kinds), chemistry], axis=1)
 
 
 def snv_features(snvs: pd.DataFrame, coding: bool = True) -> pd.DataFrame:
@@ -36,21 +50,20 @@ def snv_features(snvs: pd.DataFrame, coding: bool = True) -> pd.DataFrame:
 
     Columns are named `group: feature`, in the groups context, epigenetic and distance. Gaps are NaN.
     """
-    change = snvs.ref.astype(object) + ">" + snvs.alt.astype(object)
-    gene = genes.covariates().join(genes.epigenome(), how="outer").reindex(snvs.gene).set_axis(snvs.index)
-    far = pd.DataFrame(
-        {kind: distance_to(snvs, spans) for kind, spans in landmarks().groupby("kind")}, snvs.index
-    )
+    gene = gene_features(snvs.gene)
+    distances = {kind: distance_to(snvs, spans) for kind, spans in landmarks().groupby("kind", observed=True)}
+    far = pd.DataFrame(distances, snvs.index)
     inside = (far == 0).astype(float).where(far.notna())
+
+    change = snvs.ref.astype(object) + ">" + snvs.alt.astype(object)
     context = pd.DataFrame({name: change.isin([name, other]) for name, other in ON_OTHER_STRAND.items()})
     context = context.assign(gc=gene.gc, in_cpg_island=inside.cpg_islands)
+    if coding:
+        context = pd.concat([context, _protein_features(snvs)], axis=1)
     groups = {
-        "context": pd.concat([context, _protein_features(snvs)], axis=1) if coding else context,
-        "epigenetic": gene.drop(columns="gc").assign(
-            expression=np.log10(gene.expression + 1), in_lamina=inside.lamina
-        ),
+        "context": context,
+        "epigenetic": gene.drop(columns="gc").assign(in_lamina=inside.lamina),
         "distance": np.log10(far[["tss", "tes", "cpg_islands"]] + 1),
     }
-    return pd.concat([table.add_prefix(f"{group}: ") for group, table in groups.items()], axis=1).astype(
-        float
-    )
+    named = [table.add_prefix(f"{group}: ") for group, table in groups.items()]
+    return pd.concat(named, axis=1).astype(float)

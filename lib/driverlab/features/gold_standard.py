@@ -5,19 +5,31 @@ from collections.abc import Iterable
 import pandas as pd
 
 from driverlab.cohort.model import Cohort
+from driverlab.datasets.tumours import MC3_COHORTS
 from driverlab.genetic_code import BASES
 
-MIN_PATIENTS = {"coding": 4, "noncoding": 3}
-MIN_CANCER_TYPES = 2
+REGIONS = ["coding", "noncoding"]
+LABEL_STUDIES = [*MC3_COHORTS, "LUAD_firehose"]  # with MSK-IMPACT, these stand in for COSMIC
+MIN_PATIENTS = {"coding": 4, "noncoding": 3}  # the paper's
+MIN_CANCER_TYPES = 2  # the paper's
+MIN_FREQUENCY = 0.001  # the paper's 1% leaves almost no negatives in calls that were already filtered
 SITE = ["chrom", "pos", "ref", "alt"]
 ANNOTATION = ["gene", "consequence", "protein_change", "ref_aa", "alt_aa"]
 
 
+def is_snv(mutations: pd.DataFrame) -> pd.Series:
+    return mutations.ref.isin(BASES) & mutations.alt.isin(BASES)
+
+
+def region_of(mutations: pd.DataFrame) -> pd.Series:
+    """`coding` or `noncoding`. Silent and splice-site SNVs are coding."""
+    return (mutations.consequence == "noncoding").map({False: "coding", True: "noncoding"})
+
+
 def patient_snvs(cohort: Cohort) -> pd.DataFrame:
-    """The single-base substitutions, once per patient, with patient and region (coding or noncoding)."""
-    snvs = cohort.mutations[cohort.mutations.ref.isin(BASES) & cohort.mutations.alt.isin(BASES)]
-    region = (snvs.consequence == "noncoding").map({False: "coding", True: "noncoding"})
-    snvs = snvs.assign(patient=snvs["sample"].map(cohort.sample_table.patient), region=region)
+    """The single-base substitutions, once per patient, with patient and region."""
+    snvs = cohort.mutations[is_snv(cohort.mutations)]
+    snvs = snvs.assign(patient=snvs["sample"].map(cohort.sample_table.patient), region=region_of(snvs))
     return snvs.drop_duplicates(["patient", *SITE], ignore_index=True)
 
 
@@ -45,7 +57,8 @@ def recurrence(cohorts: Iterable[Cohort]) -> pd.DataFrame:
         common=("common", "any"),
         frequency=("frequency", "max"),
     )
-    return seen.loc[~site.duplicated(), [*SITE, *ANNOTATION, "region"]].reset_index(drop=True).join(counts)
+    first = seen.loc[~site.duplicated(), [*SITE, *ANNOTATION, "region"]]
+    return first.reset_index(drop=True).join(counts)
 
 
 def _somatic_only(snvs: pd.DataFrame, region: str) -> pd.Series:
@@ -64,10 +77,17 @@ def threshold_counts(snvs: pd.DataFrame, region: str) -> pd.DataFrame:
     return pd.DataFrame(counts).rename_axis(index="patients, at least", columns="cancer types, at least")
 
 
-def gold_standard(snvs: pd.DataFrame, region: str, min_frequency: float = 0.001) -> pd.DataFrame:
-    """The labelled rows of `recurrence`. A positive recurs and is unknown in healthy people."""
-    recurs = (snvs.patients >= MIN_PATIENTS[region]) & (snvs.cancer_types >= MIN_CANCER_TYPES)
+def gold_standard(
+    snvs: pd.DataFrame, region: str, min_patients: int | None = None, min_cancer_types: int = MIN_CANCER_TYPES
+) -> pd.DataFrame:
+    """The labelled rows of `recurrence`. A positive recurs and is unknown in healthy people.
+
+    `min_patients` defaults to the paper's value for the region.
+    """
+    recurs = (snvs.patients >= (min_patients or MIN_PATIENTS[region])) & (
+        snvs.cancer_types >= min_cancer_types
+    )
     positive = recurs & _somatic_only(snvs, region)
-    negative = (snvs.region == region) & (snvs.common | (snvs.frequency >= min_frequency))
+    negative = (snvs.region == region) & (snvs.common | (snvs.frequency >= MIN_FREQUENCY))
     labelled = positive | negative
     return snvs[labelled].assign(label=positive[labelled].astype(int)).reset_index(drop=True)

@@ -1,14 +1,17 @@
 """The two classifiers of Feizi et al. (2022), each in a pipeline that imputes and scales inside the fold."""
 
+import math
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.linear_model import LassoCV, LogisticRegression
-from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.linear_model import LassoCV
+from sklearn.metrics import roc_curve
+from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -18,112 +21,137 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from driverlab.errors import InputError
 from driverlab.models.mice import ChainedImputer
 
-INNER_FOLDS = 3
+INNER_FOLDS = 3  # for the Lasso's penalty and the SVM's logistic curve; more would only add fits
+BLOCK_ROWS = 6000  # up to here, the exact SVM needs under 300 MB for its kernel
+SCORED_AT_ONCE = 1000  # rows; it bounds the memory of their kernel
+CACHED_ROWS = 128  # so many rows of a kernel stay in the processor's cache
+SENSITIVITY = 0.8  # the paper's rule for a threshold
 
 
-class _PlattClassifier(ClassifierMixin, BaseEstimator):
-    """A two-class model whose score becomes a probability through a logistic curve (Platt 1999)."""
+class _MarginClassifier(ClassifierMixin, BaseEstimator):
+    """A two-class model whose `decision_function` is positive for the second class."""
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def _training_rows(self, X: ArrayLike, y: ArrayLike, fewest: int) -> tuple[np.ndarray, np.ndarray]:
+        """The features as an array, and the labels as 0 and 1."""
         values, labels = validate_data(self, X, y, dtype=float)
-        self.classes_, labels, counts = np.unique(labels, return_inverse=True, return_counts=True)
-        if len(counts) != 2 or counts.min() < INNER_FOLDS:
-            raise InputError(
-                f"Training needs two classes of {INNER_FOLDS} or more rows, not {counts.tolist()}."
-            )
-        scores, truth = self._fit(values, labels)
-        self.curve_ = LogisticRegression(C=100).fit(scores[:, None], truth)
-        return self
+        self.classes_, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        if len(counts) != 2 or counts.min() < fewest:
+            raise InputError(f"Training needs two classes of {fewest} or more rows, not {counts.tolist()}.")
+        return values, codes
 
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+    def _new_rows(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return self.curve_.predict_proba(
-            self._score(validate_data(self, X, dtype=float, reset=False))[:, None]
-        )
+        return validate_data(self, X, dtype=float, reset=False)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+        return self.classes_[(self.decision_function(X) > 0).astype(int)]
 
 
-class LassoClassifier(_PlattClassifier):
+class LassoClassifier(_MarginClassifier):
     """Lasso regression on labels of 0 and 1, with its penalty chosen in inner folds."""
 
     def __init__(self, random_state: int = 0) -> None:
         self.random_state = random_state
 
-    def _fit(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        values, labels = self._training_rows(X, y, INNER_FOLDS)
         folds = StratifiedKFold(INNER_FOLDS, shuffle=True, random_state=self.random_state)
         # Unscaled, the penalties must go lower to reach the features with small units.
-        spread = X.std(axis=0)[np.ptp(X, axis=0) > 0]
+        spread = values.std(axis=0)[np.ptp(values, axis=0) > 0]
         eps = 1e-3 * (spread.min() / spread.max() if len(spread) else 1)
-        self.lasso_ = LassoCV(alphas=25, eps=eps, cv=folds, tol=1e-3, max_iter=100_000).fit(X, y)
-        return self._score(X), y
+        lasso = LassoCV(alphas=25, eps=eps, cv=folds, tol=1e-3, max_iter=100_000, precompute=True)
+        self.lasso_ = lasso.fit(values, labels)
+        return self
 
-    def _score(self, X: np.ndarray) -> np.ndarray:
-        return self.lasso_.predict(X)
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        return self.lasso_.predict(self._new_rows(X)) - 0.5
 
 
-class RbfSVM(_PlattClassifier):
+class BlockSVC(_MarginClassifier):
     """scikit-learn's `SVC` with its default kernel, exact up to `block_size` rows.
 
     Beyond that the kernel matrix is approximated by k diagonal blocks of random rows. Each is solved with
     the cost k·C, which keeps the whole problem's penalty, and the k scores are averaged. Fitting time then
-    grows in step with the rows. The logistic curve is fitted on scores of held-out rows.
+    grows in step with the rows. The kernel comes from matrix products, which are quicker than libsvm's loop.
     """
 
-    def __init__(self, C: float = 1.0, block_size: int = 6000, random_state: int = 0) -> None:
+    def __init__(self, C: float = 1.0, block_size: int = BLOCK_ROWS, random_state: int = 0) -> None:
         self.C = C
         self.block_size = block_size
         self.random_state = random_state
 
-    def _fit(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        self.gamma_ = 1 / (X.shape[1] * X.var() or 1)
-        k = -(-len(y) // self.block_size)
-        if np.bincount(y).min() < k:
-            raise InputError(
-                f"A table of {len(y):,} rows needs {k} or more of each class, one for each block."
-            )
-        svc = SVC(C=k * self.C, kernel="precomputed")
-        if k == 1:
-            kernel = rbf_kernel(X, gamma=self.gamma_)
-            self.machines_ = [self._machine(svc.fit(kernel, y), X)]
-            folds = StratifiedKFold(INNER_FOLDS, shuffle=True, random_state=self.random_state)
-            return cross_val_predict(svc, kernel, y, cv=folds, method="decision_function"), y
-        dealer = StratifiedKFold(k, shuffle=True, random_state=self.random_state)
-        blocks = [rows for _, rows in dealer.split(X, y)]
-        self.machines_ = [
-            self._machine(svc.fit(rbf_kernel(X[rows], gamma=self.gamma_), y[rows]), X[rows])
-            for rows in blocks
-        ]
-        return self._score(X[blocks[0]], skip=1), y[blocks[0]]
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        k = math.ceil(np.size(y) / self.block_size)
+        values, labels = self._training_rows(X, y, fewest=k)
+        self.gamma_ = 1 / (values.shape[1] * values.var() or 1)
+        blocks = [np.arange(len(labels))]
+        if k > 1:
+            dealer = StratifiedKFold(k, shuffle=True, random_state=self.random_state)
+            blocks = [rows for _, rows in dealer.split(values, labels)]
+        self.machines_ = [self._solve(values[rows], labels[rows], cost=k * self.C) for rows in blocks]
+        return self
 
-    @staticmethod
-    def _machine(svc: SVC, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    def _solve(self, X: np.ndarray, y: np.ndarray, cost: float) -> tuple[np.ndarray, np.ndarray, float]:
+        """One block's support vectors, their weights and the intercept."""
+        kernel = _radial_kernel(X, X, self.gamma_, np.float32)  # libsvm keeps its kernel in 32 bits too
+        with config_context(assume_finite=True):
+            svc = SVC(C=cost, kernel="precomputed").fit(kernel, y)
         return X[svc.support_], svc.dual_coef_[0], svc.intercept_[0]
 
-    def _score(self, X: np.ndarray, skip: int = 0) -> np.ndarray:
-        total = np.zeros(len(X))
-        for vectors, weights, intercept in self.machines_[skip:]:
-            for rows in gen_batches(len(X), 1000):
-                total[rows] += rbf_kernel(X[rows], vectors, self.gamma_) @ weights + intercept
-        return total / (len(self.machines_) - skip)
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        values = self._new_rows(X)
+        total = np.zeros(len(values))
+        for vectors, weights, intercept in self.machines_:
+            for rows in gen_batches(len(values), SCORED_AT_ONCE):
+                total[rows] += _radial_kernel(values[rows], vectors, self.gamma_) @ weights + intercept
+        return total / len(self.machines_)
 
 
-def _pipeline(classifier: BaseEstimator, scaled: bool) -> Pipeline:
-    return make_pipeline(ChainedImputer(), StandardScaler() if scaled else "passthrough", classifier)
+def _radial_kernel(a: np.ndarray, b: np.ndarray, gamma: float, precision: DTypeLike = float) -> np.ndarray:
+    """exp(-gamma·|a - b|²) for each pair of rows, from one matrix product: 2a·b - |a|² - |b|²."""
+    centre = b.mean(axis=0)  # far from 0, those three terms would cancel and lose their digits
+    a, b = np.sqrt(gamma) * (a - centre), np.sqrt(gamma) * (b - centre)
+    left = np.column_stack([2 * a, -(a**2).sum(axis=1), -np.ones(len(a))]).astype(precision)
+    right = np.column_stack([b, np.ones(len(b)), (b**2).sum(axis=1)]).astype(precision)
+    kernel = np.empty((len(a), len(b)))
+    for rows in gen_batches(len(a), CACHED_ROWS):
+        np.exp(left[rows] @ right.T, out=kernel[rows])
+    return kernel
 
 
-def svm_model(scaled: bool = True, random_state: int = 0) -> Pipeline:
-    """The paper's final model, for a numeric table that may have gaps."""
-    return _pipeline(RbfSVM(random_state=random_state), scaled)
+def margin_model(random_state: int = 0) -> Pipeline:
+    """The paper's SVM without its logistic curve: enough to rank rows, in a third of the time."""
+    return make_pipeline(ChainedImputer(), StandardScaler(), BlockSVC(random_state=random_state))
 
 
-def lasso_model(scaled: bool = True, random_state: int = 0) -> Pipeline:
-    return _pipeline(LassoClassifier(random_state), scaled)
+def svm_model(random_state: int = 0) -> Pipeline:
+    """The paper's final model, with probabilities (Platt 1999), for a numeric table that may have gaps."""
+    folds = StratifiedKFold(INNER_FOLDS, shuffle=True, random_state=random_state)
+    svm = CalibratedClassifierCV(BlockSVC(random_state=random_state), cv=folds, ensemble=False)
+    return make_pipeline(ChainedImputer(), StandardScaler(), svm)
+
+
+def margin_probabilities(model: Pipeline, margins: ArrayLike) -> np.ndarray:
+    """The probabilities that the logistic curve of a fitted `svm_model` gives to these scores."""
+    return model[-1].calibrated_classifiers_[0].calibrators[0].predict(np.asarray(margins))
+
+
+def operating_point(labels: ArrayLike, scores: ArrayLike, sensitivity: float = SENSITIVITY) -> pd.Series:
+    """The highest threshold at which `score >= threshold` finds that share of the positives."""
+    false_positive, true_positive, thresholds = roc_curve(labels, scores, drop_intermediate=False)
+    first = np.argmax(true_positive >= sensitivity)
+    return pd.Series(
+        {
+            "threshold": thresholds[first],
+            "sensitivity": true_positive[first],
+            "false_positive_rate": false_positive[first],
+        }
+    )
 
 
 def lasso_coefficients(features: pd.DataFrame, labels: ArrayLike, random_state: int = 0) -> pd.DataFrame:
     """For columns named `group: feature`: group, feature and the Lasso's coefficient, largest first."""
-    lasso = lasso_model(random_state=random_state).fit(features, labels)[-1].lasso_
-    table = features.columns.str.extract(r"(?P<group>.*?): (?P<feature>.*)").assign(coefficient=lasso.coef_)
+    model = make_pipeline(ChainedImputer(), StandardScaler(), LassoClassifier(random_state))
+    coefficients = model.fit(features, labels)[-1].lasso_.coef_
+    table = features.columns.str.extract(r"(?P<group>.*?): (?P<feature>.*)").assign(coefficient=coefficients)
     return table.sort_values("coefficient", key=abs, ascending=False, ignore_index=True)

@@ -22,4 +22,4 @@ def landmarks() -> pd.DataFrame:
         pd.DataFrame({"chrom": genes.chrom, "start": start, "end": end, "kind": kind})
         for kind, (start, end) in spans.items()
     )
-    return table.dropna(ignore_index=True).astype({"start": int})
+    return table.dropna(ignore_index=True).astype({"start": int, "chrom": "category", "kind": "category"})

@@ -1,24 +1,27 @@
 """The paper's comparisons of classifiers: scaled or not, on a split and in folds, and against other tools."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.metrics import roc_curve
 from sklearn.model_selection import StratifiedShuffleSplit
+from sklearn.preprocessing import StandardScaler
 
 from driverlab.datasets.annotated import RIVALS
 from driverlab.errors import InputError
-from driverlab.evaluation import Fold, auc, grouped_folds, held_out_tables, split_aucs, stratified_folds
-from driverlab.models.svm import lasso_model, svm_model
+from driverlab.evaluation import Fold, grouped_folds, split_aucs, stratified_folds
+from driverlab.models.mice import ChainedImputer
+from driverlab.models.svm import BlockSVC, LassoClassifier
+from driverlab.parallel import run_pieces
 
 SPLIT, FOLDS, BY_GENE = "2/3 split", "random folds", "genes held out"
-MODELS = {
-    "SVM": (svm_model, True),
-    "Lasso": (lasso_model, True),
-    "SVM, unscaled": (svm_model, False),
-    "Lasso, unscaled": (lasso_model, False),
+MODELS = {  # each classifier, and whether its features are scaled
+    "SVM": (BlockSVC, True),
+    "Lasso": (LassoClassifier, True),
+    "SVM, unscaled": (BlockSVC, False),
+    "Lasso, unscaled": (LassoClassifier, False),
 }
 HeldOut = dict[tuple[str, str], pd.DataFrame]
 
@@ -27,20 +30,47 @@ def paper_splits(labels: ArrayLike, n_folds: int = 10, random_state: int = 0) ->
     """Two thirds against one third and, unless `n_folds` is 0, stratified folds."""
     splitter = StratifiedShuffleSplit(1, test_size=1 / 3, random_state=random_state)
     splits = {SPLIT: list(splitter.split(labels, labels))}
-    return splits | ({FOLDS: stratified_folds(labels, n_folds, random_state=random_state)} if n_folds else {})
+    if n_folds:
+        splits[FOLDS] = stratified_folds(labels, n_folds, random_state=random_state)
+    return splits
+
+
+def _score_fold(
+    X: np.ndarray, y: np.ndarray, models: Sequence[str], random_state: int, fold: Fold
+) -> pd.DataFrame:
+    """By test row, each model's score. The models share one imputer and one scaler."""
+    train, test = fold
+    imputer = ChainedImputer().fit(X[train])
+    filled = imputer.transform(X)
+    standardised = StandardScaler().fit(filled[train]).transform(filled)
+    scores = {}
+    for name in models:
+        classifier, scaled = MODELS[name]
+        values = standardised if scaled else filled
+        fitted = classifier(random_state=random_state).fit(values[train], y[train])
+        scores[name] = fitted.decision_function(values[test])
+    return pd.DataFrame(scores, test)
 
 
 def compare_models(
     features: pd.DataFrame,
     labels: ArrayLike,
     splits: Mapping[str, list[Fold]],
-    models: Iterable[str] = MODELS,
     random_state: int = 0,
+    models: Sequence[str] = tuple(MODELS),
 ) -> HeldOut:
-    """By (split, model), the table of `held_out_scores`."""
-    pipelines = {name: MODELS[name][0](MODELS[name][1], random_state) for name in models}
-    designs = {(split, name): (pipelines[name], splits[split]) for split in splits for name in pipelines}
-    return held_out_tables(designs, features, labels)
+    """By (split, model), a table of fold, row (a position), label and score, which is not a probability."""
+    y = np.asarray(labels)
+    score_fold = partial(_score_fold, features.to_numpy(float), y, models, random_state)
+    scored = iter(run_pieces(score_fold, [fold for folds in splits.values() for fold in folds]))
+    held_out = {}
+    for split, folds in splits.items():
+        scores = pd.concat({number: next(scored) for number in range(len(folds))}, names=["fold", "row"])
+        rows = scores.index.to_frame(index=False)
+        rows["label"] = y[rows.row]
+        for model in models:
+            held_out[split, model] = rows.assign(score=scores[model].to_numpy())
+    return held_out
 
 
 def compare_on_table(table: pd.DataFrame, n_folds: int = 0, random_state: int = 0) -> HeldOut:
@@ -62,11 +92,16 @@ def compare_on_table(table: pd.DataFrame, n_folds: int = 0, random_state: int = 
         raise InputError(
             f"The table needs features of its own, and test rows with scores of {' and '.join(rivals)}."
         )
-    held_out = compare_models(features, table.label, splits, random_state=random_state)
+    held_out = compare_models(features, table.label, splits, random_state)
     for split in splits:
-        rows = held_out[split, "SVM"]
-        held_out |= {(split, name): rows.assign(score=table[name].to_numpy()[rows.row]) for name in rivals}
+        for name in rivals:
+            held_out[split, name] = with_scores(held_out[split, "SVM"], table[name])
     return held_out
+
+
+def with_scores(held_out: pd.DataFrame, scores: pd.Series) -> pd.DataFrame:
+    """The same test rows, under a score that needs no training."""
+    return held_out.assign(score=scores.to_numpy(float)[held_out.row])
 
 
 def balanced(table: pd.DataFrame, random_state: int = 0) -> pd.DataFrame:
@@ -75,34 +110,14 @@ def balanced(table: pd.DataFrame, random_state: int = 0) -> pd.DataFrame:
     return table.groupby("label").sample(size, random_state=random_state).reset_index(drop=True)
 
 
-def mean_aucs(held_out: HeldOut) -> pd.DataFrame:
-    """The mean AUC over folds, with a row for each split and a column for each model."""
-    return split_aucs(held_out).pivot_table("auc", "split", "model", sort=False)
+def mean_aucs(held_out: Mapping[str, HeldOut], name: str) -> pd.DataFrame:
+    """The mean AUC over folds: a row for each key, called `name`, and split, and a column for each model."""
+    means = {
+        key: split_aucs(scores).pivot_table("auc", "split", "model", sort=False)
+        for key, scores in held_out.items()
+    }
+    return pd.concat(means, names=[name]).rename_axis(columns=None)
 
 
 def of_split(held_out: HeldOut, split: str) -> dict[str, pd.DataFrame]:
     return {model: scores for (name, model), scores in held_out.items() if name == split}
-
-
-def operating_point(scores: pd.DataFrame, sensitivity: float = 0.8) -> pd.Series:
-    """The highest threshold at which `score >= threshold` finds that share of held-out positives."""
-    false_positive, true_positive, thresholds = roc_curve(scores.label, scores.score, drop_intermediate=False)
-    first = np.argmax(true_positive >= sensitivity)
-    return pd.Series(
-        {
-            "threshold": thresholds[first],
-            "sensitivity": true_positive[first],
-            "false_positive_rate": false_positive[first],
-        }
-    )
-
-
-def subset_aucs(held_out: Mapping[str, pd.DataFrame], subsets: Mapping[str, pd.Series]) -> pd.DataFrame:
-    """For each subset of the labelled rows, its counts and the AUC of each table's pooled scores."""
-    found = {}
-    for subset, member in subsets.items():
-        tables = {name: scores[member.to_numpy()[scores.row]] for name, scores in held_out.items()}
-        labels = next(iter(tables.values())).label
-        aucs = {name: auc(rows.label, rows.score) for name, rows in tables.items()}
-        found[subset] = {"positives": labels.sum(), "negatives": (1 - labels).sum(), **aucs}
-    return pd.DataFrame.from_dict(found, orient="index")

@@ -1,4 +1,4 @@
-"""The weights of a linear model."""
+"""The Lasso's weights, and the survival curves of Figures 4 to 7."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from driverlab.papers.somatic_svm import outcomes, paper
+from driverlab.plots.survival import kaplan_meier
 from driverlab.plots.theme import PALETTE
+from driverlab.survival import with_carriers
 
 
 def coefficient_bars(tables: Mapping[str, pd.DataFrame], top: int = 14) -> Figure:
@@ -24,3 +27,22 @@ def coefficient_bars(tables: Mapping[str, pd.DataFrame], top: int = 14) -> Figur
     handles = [Patch(color=colour, label=group) for group, colour in colours.items()]
     figure.legend(handles=handles, loc="outside lower center", ncols=len(groups))
     return figure
+
+
+def survival_by_age(
+    follow_up: pd.DataFrame, carriers: pd.DataFrame, endpoint: str, age_cutoff: float
+) -> tuple[Figure, pd.DataFrame]:
+    """One marker's curves in the young and the old, and by age the tests that their titles give."""
+    marker = carriers.marker.iloc[0]
+    ages = {"young": f"under {age_cutoff:g}", "old": f"{age_cutoff:g} or over"}
+    printed = paper.p_values(marker, age_cutoff)
+    panels, tests = {}, {}
+    for age, words in ages.items():
+        patients = outcomes.survival_table(follow_up, endpoint, age)
+        tests[age] = test = outcomes.chi_square_test(patients, carriers, "marker").loc[marker]
+        result = test.reason or f"p = {test.p_value:.2g}"
+        if (endpoint, age) in printed:
+            result += f" (paper {printed[endpoint, age]:g})"
+        panels[f"{marker}, {words}\n{result}"] = with_carriers(patients, carriers.patient)
+    figure = kaplan_meier(panels, f"{endpoint.capitalize()} survival")
+    return figure, pd.DataFrame.from_dict(tests, orient="index").rename_axis("age")

@@ -1,102 +1,182 @@
 """Survival of young and old carriers, under the paper's conventions and as a fair test.
 
-`follow_up` has a row for each patient and endpoint, as `datasets.follow_up` returns it.
+`follow_up` has a row for each patient and endpoint, as `with_age_groups` returns it.
+`carriers` has a row for each patient and marker.
 """
 
 from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
-from lifelines import CoxPHFitter
-from lifelines.statistics import logrank_test
+from scipy.stats import norm
 
-from driverlab.papers.somatic_svm.predictions import YOUNG, genes_with, young_pathogenic
-from driverlab.survival import MIN_GROUP, with_carriers
+from driverlab.cohort.model import Cohort
+from driverlab.papers.somatic_svm import paper
+from driverlab.papers.somatic_svm.parameters import ANY_CHANGE
+from driverlab.papers.somatic_svm.predictions import genes_with, young_snvs
+from driverlab.survival import MIN_GROUP, hazard_ratios, logrank, survival_screen
 
-AGE_GROUPS = {"young": f"under {YOUNG}", "old": f"{YOUNG} or over"}
+AGE_GROUPS = ["young", "old"]
+
+
+def with_age_groups(follow_up: pd.DataFrame, age_cutoff: float) -> pd.DataFrame:
+    """The rows of `datasets.follow_up` that have an age, with age_group: young if under the cut-off."""
+    known = follow_up.dropna(subset="age")
+    return known.assign(age_group=np.where(known.age < age_cutoff, "young", "old"))
 
 
 def without_other_deaths(follow_up: pd.DataFrame) -> pd.DataFrame:
     """The paper's convention: patients who died of another cause vanish from disease-specific survival."""
+    if "other_death" not in follow_up:  # TCGA's table does not mark them
+        return follow_up
     return follow_up[~(follow_up.other_death & (follow_up.endpoint == "disease-specific"))]
 
 
-def age_groups(follow_up: pd.DataFrame, endpoint: str) -> dict[str, pd.DataFrame]:
-    """The survival tables of the young and of the old. A patient of unknown age is in neither."""
-    table = follow_up[follow_up.endpoint == endpoint]
-    return {"young": table[table.age < YOUNG], "old": table[table.age >= YOUNG]}
+def sequenced_only(follow_up: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
+    return follow_up[follow_up.index.isin(cohort.sample_table.patient)]
 
 
-def lifelines_p(patients: pd.DataFrame) -> float:
-    """lifelines' log-rank p for a table of `with_carriers`, however small a group. NaN if one is empty."""
-    carriers, others = patients[patients.carrier], patients[~patients.carrier]
-    return float(logrank_test(carriers.months, others.months, carriers.event, others.event).p_value)
+def survival_table(follow_up: pd.DataFrame, endpoint: str, age_group: str) -> pd.DataFrame:
+    chosen = (follow_up.endpoint == endpoint) & (follow_up.age_group == age_group)
+    return follow_up.loc[chosen, ["months", "event"]]
 
 
-def markers(predicted: pd.DataFrame, at_least: int) -> pd.DataFrame:
-    """Patient and marker, for all that the paper screens, from a table of `predict`.
+def marker_name(gene: str, protein_change: str) -> str:
+    return f"{gene}, any change" if protein_change == ANY_CHANGE else f"{gene} {protein_change}"
+
+
+def carriers_of(snvs: pd.DataFrame, gene: str, protein_change: str) -> pd.DataFrame:
+    """The carriers of one change among `carried_snvs`, or with `any` of every change to the protein."""
+    rows = snvs[snvs.gene.isin([gene])]
+    if protein_change == ANY_CHANGE:
+        rows = rows[~rows.consequence.isin(["silent", "noncoding"])]
+    else:
+        rows = rows[rows.protein_change.isin([protein_change])]
+    return named(marker_name(gene, protein_change), rows.patient)
+
+
+def named(marker: str, patients: Iterable[str]) -> pd.DataFrame:
+    """A table of one marker's carriers. A marker of nobody keeps an empty row, and so gets a reason."""
+    table = pd.DataFrame({"patient": [list(dict.fromkeys(patients))], "marker": marker})
+    return table.explode("patient", ignore_index=True)
+
+
+def other_choices(snvs: pd.DataFrame, gene: str) -> str:
+    """A sentence for someone whose marker has too few carriers among METABRIC's `carried_snvs`."""
+    changes = snvs.protein_change[snvs.gene.isin([gene])].astype(object).value_counts().head(3)
+    if changes.empty:
+        return f"METABRIC's panel has no protein change in {gene}."
+    listed = ", ".join(f"{change} ({count})" for change, count in changes.items())
+    return f"The commonest changes of {gene}, with their carriers of any age, are {listed}."
+
+
+def markers(scored: pd.DataFrame, at_least: int) -> pd.DataFrame:
+    """The carriers of all that the paper screens, from a table of `predict`.
 
     A marker is a predicted SNV of `at_least` young patients, or a gene with that many predicted SNVs in them.
     """
-    found, rows = young_pathogenic(predicted), predicted[predicted.pathogenic]
-    recurrent = found[found.patients >= at_least]
+    called, rows = young_snvs(scored).query("pathogenic"), scored[scored.pathogenic]
+    recurrent = called[called.patients >= at_least]
     unclear = recurrent.protein_change.isna() | recurrent.duplicated(["gene", "protein_change"], keep=False)
-    names = (
-        recurrent.gene.fillna("intergenic")
-        + " "
-        + recurrent.protein_change.mask(unclear, recurrent.index.to_series())
-    )
-    snvs = rows.assign(marker=rows.snv.map(names)).dropna(subset="marker")
-    genes = rows.assign(marker=rows.gene)[rows.gene.isin(genes_with(found, at_least))]
-    return pd.concat([snvs, genes])[["patient", "marker"]].drop_duplicates(ignore_index=True)
+    changes = recurrent.protein_change.astype(object).mask(unclear, recurrent.index.to_series())
+    names = recurrent.gene.where(recurrent.gene.notna(), "intergenic") + " " + changes
+    snvs = rows.assign(marker=rows.snv.map(names.to_dict())).dropna(subset="marker")
+    genes = rows.assign(marker=rows.gene)[rows.gene.isin(genes_with(called, at_least))]
+    tables = [table[["patient", "marker"]].astype(object) for table in (snvs, genes)]
+    return pd.concat(tables).drop_duplicates(ignore_index=True)
 
 
-def named(patients: Mapping[str, Iterable[str]]) -> pd.DataFrame:
-    """A table like that of `markers`, from each marker's patients. A marker of nobody keeps an empty row."""
-    carriers = pd.Series({marker: list(names) for marker, names in patients.items()}, name="patient")
-    return carriers.rename_axis("marker").explode().reset_index()
+def chi_square_test(survival: pd.DataFrame, carriers: pd.DataFrame, by: str) -> pd.DataFrame:
+    """The paper's test, `survival.logrank`, with a reason in place of a p-value that could be absurd."""
+    table = logrank(survival, carriers, by)
+    others = len(survival.dropna()) - table.carriers
+    faults = {
+        f"fewer than {MIN_GROUP} carriers with follow-up": table.carriers < MIN_GROUP,
+        f"fewer than {MIN_GROUP} non-carriers with follow-up": others < MIN_GROUP,
+        "no event while both groups were followed": table.p_value.isna(),
+    }
+    reason = np.select(list(faults.values()), list(faults), "")
+    return table.assign(p_value=table.p_value.where(reason == ""), reason=reason)
 
 
 def screen_by_age(
-    follow_up: pd.DataFrame, carriers: pd.DataFrame, test: Callable[..., pd.DataFrame]
+    follow_up: pd.DataFrame, carriers: pd.DataFrame, test: Callable[..., pd.DataFrame] = chi_square_test
 ) -> pd.DataFrame:
-    """By (endpoint, age, marker), the result of `test`: `survival.logrank` or `survival.survival_screen`."""
+    """By (marker, endpoint, age), the result of `chi_square_test` or of `survival.survival_screen`."""
     screens = {
-        (endpoint, age): test(patients, carriers, by="marker")
+        (endpoint, age): test(survival_table(follow_up, endpoint, age), carriers, by="marker")
         for endpoint in follow_up.endpoint.unique()
-        for age, patients in age_groups(follow_up, endpoint).items()
+        for age in AGE_GROUPS
     }
-    return pd.concat(screens, names=["endpoint", "age"]).sort_index()
+    table = pd.concat(screens, names=["endpoint", "age"])
+    return table.reorder_levels(["marker", "endpoint", "age"]).sort_index()
 
 
-def young_only(screen: pd.DataFrame, column: str = "p_value", alpha: float = 0.05) -> pd.DataFrame:
-    """The paper's rule for a discovery: significant in the young, and not in the old."""
-    values = screen[column].unstack("age").reindex(columns=list(AGE_GROUPS))
-    table = values.assign(
-        young_carriers=screen.carriers[screen.index.isin(["young"], "age")].droplevel("age")
-    )
-    return table[(values.young < alpha) & ~(values.old < alpha)]
+def whole_screens(
+    scored: Mapping[str, pd.DataFrame],
+    follow_up: Mapping[str, pd.DataFrame],
+    cohorts: Mapping[str, Cohort],
+    singled_out: pd.DataFrame,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """By (set, marker, endpoint, age), the screen as published and as a fair test.
 
-
-def age_interaction(follow_up: pd.DataFrame, endpoint: str, patients: Iterable[str]) -> pd.Series:
-    """A Cox model of carrier and carrier × young, with a baseline hazard for each age group.
-
-    Returns both groups' hazard ratios, their ratio with its 95% interval and Wald p-value, or a reason.
+    The carriers that were `singled_out` join METABRIC's fair screen, and so share its correction.
     """
-    table = with_carriers(follow_up[follow_up.endpoint == endpoint].dropna(subset="age"), patients)
-    table = table.assign(young=table.age < YOUNG)
-    cells = table.groupby(["young", "carrier"]).event.agg(["size", "sum"])
-    if len(cells) < 4 or cells["size"].min() < MIN_GROUP or cells["sum"].min() == 0:
-        return pd.Series({"reason": f"a group has fewer than {MIN_GROUP} patients, or no event"})
-    design = table[["months", "event", "young", "carrier"]].assign(interaction=table.young & table.carrier)
-    fit = CoxPHFitter().fit(design.astype(float).reset_index(drop=True), "months", "event", strata="young")
-    old, ratio = fit.hazard_ratios_[["carrier", "interaction"]]
-    low, high = np.exp(fit.confidence_intervals_.loc["interaction"])
-    values = {
-        "hazard_ratio_young": old * ratio,
-        "hazard_ratio_old": old,
-        "ratio": ratio,
+    published, fair = {}, {}
+    for name, (study, _) in paper.SETS.items():
+        carriers = markers(scored[name], paper.RECURRENT[name])
+        if study == "metabric":
+            carriers = pd.concat([carriers, singled_out])
+        if len(carriers):
+            published[name] = screen_by_age(without_other_deaths(follow_up[study]), carriers)
+            sequenced = sequenced_only(follow_up[study], cohorts[study])
+            fair[name] = screen_by_age(sequenced, carriers, survival_screen)
+    return pd.concat(published, names=["set"]), pd.concat(fair, names=["set"])
+
+
+def young_only(screen: pd.DataFrame, column: str) -> int:
+    """How often the paper's rule for a discovery holds: significant in the young, and not in the old."""
+    significant = (screen[column] < paper.ALPHA).unstack("age")
+    return int((significant.young & ~significant.old).sum())
+
+
+def age_interaction(follow_up: pd.DataFrame, endpoint: str, carriers: pd.DataFrame) -> dict[str, float | str]:
+    """One marker's Cox hazard ratio in each age group, or the reason why there is none.
+
+    Gives the young's ratio with its 95% interval, the old's, and the first over the second with its interval
+    and Wald p-value. The two groups share no patient, so the variances of their log ratios add.
+    """
+    fits = []
+    for age in AGE_GROUPS:
+        patients = survival_table(follow_up, endpoint, age)
+        if reason := chi_square_test(patients, carriers, "marker").reason.item():
+            return {"reason": f"{reason} among the {age}"}
+        fit = hazard_ratios(patients, carriers, "marker").iloc[0]
+        if not 0 < fit.hazard_ratio < np.inf:
+            return {"reason": f"no finite hazard ratio among the {age}"}
+        fits.append(fit)
+    young, old = fits
+    errors = [np.log(fit.ratio_high / fit.hazard_ratio) / norm.ppf(0.975) for fit in fits]
+    log_ratio, error = np.log(young.hazard_ratio / old.hazard_ratio), np.hypot(*errors)
+    low, high = np.exp(norm.interval(0.95, log_ratio, error))
+    return {
+        "hazard_ratio_young": young.hazard_ratio,
+        "young_low": young.ratio_low,
+        "young_high": young.ratio_high,
+        "hazard_ratio_old": old.hazard_ratio,
+        "ratio": np.exp(log_ratio),
         "low": low,
         "high": high,
+        "p_value": 2 * norm.sf(abs(log_ratio) / error),
+        "reason": "",
     }
-    return pd.Series({**values, "p_value": fit.summary.p["interaction"], "reason": ""})
+
+
+def age_interactions(follow_up: pd.DataFrame, carriers: pd.DataFrame) -> pd.DataFrame:
+    """By (marker, endpoint), the result of `age_interaction`."""
+    fits = {
+        (marker, endpoint): age_interaction(follow_up, endpoint, rows)
+        for marker, rows in carriers.groupby("marker")
+        for endpoint in sorted(follow_up.endpoint.unique())
+    }
+    return pd.DataFrame(list(fits.values()), pd.MultiIndex.from_tuples(fits, names=["marker", "endpoint"]))
