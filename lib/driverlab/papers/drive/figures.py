@@ -1,23 +1,34 @@
 """Figures of the DRIVE notebook."""
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
 
-from driverlab.plots.theme import MUTED, OURS, mark_published
+from driverlab.plots.theme import MUTED, OURS, PALETTE, mark_published
 
 METRIC_LABELS = {"auc": "ROC AUC", "precision": "Precision at 0.5, equal classes", "recall": "Recall at 0.5"}
+RATE_LABELS = {
+    "precision": "precision, equal classes",
+    "recall": "recall",
+    "precision_real_mix": "precision, real mix",
+}
+IMPORTANCE_LABELS = {
+    "as_published": ("As published: repeats kept", "Gini importance"),
+    "gini": ("Once per cancer type", "Gini importance"),
+    "permutation": ("Once per cancer type, held out", "AUC lost when shuffled"),
+}
 
 
-def agreement(panels: dict[str, tuple[pd.Series, pd.Series]]) -> Figure:
-    """For each quantity, (published values, ours) on logarithmic axes, with the line of equality."""
-    figure, axes = plt.subplots(1, len(panels), figsize=(3.3 * len(panels), 3.3), squeeze=False)
-    for ax, (title, (published, ours)) in zip(axes.flat, panels.items(), strict=True):
-        ax.loglog(published, ours, ".", color=OURS, markersize=3, alpha=0.4, rasterized=True)
-        ax.axline((published.min(),) * 2, (published.max(),) * 2, color=MUTED, linestyle=":")
-        ax.set(xlabel="Published", ylabel="Ours", title=title)
-        ax.tick_params(which="minor", labelbottom=False, labelleft=False)
+def agreement(pairs: pd.DataFrame) -> Figure:
+    """For each quantity in the index, its published values against ours, with the line of equality."""
+    quantities = pairs.index.unique()
+    figure, axes = plt.subplots(1, len(quantities), figsize=(3.3 * len(quantities), 3.3))
+    for ax, quantity in zip(axes, quantities, strict=True):
+        published, ours = np.log10(pairs.loc[[quantity], ["published", "ours"]].to_numpy().T)
+        ax.plot(published, ours, ".", color=OURS, markersize=3, alpha=0.4, rasterized=True)
+        ax.axline((published.min(), published.min()), slope=1, color=MUTED, linestyle=":")
+        ax.set(xlabel="Published (log10)", ylabel="Ours (log10)", title=quantity)
     return figure
 
 
@@ -37,7 +48,7 @@ def thresholds(sweeps: dict[str, pd.DataFrame], published: pd.Series) -> Figure:
     """A panel for each route's table of rates by threshold, with the paper's precision and recall at 0.5."""
     figure, axes = plt.subplots(1, len(sweeps), figsize=(9, 3.4), sharey=True, squeeze=False)
     for ax, (route, sweep) in zip(axes.flat, sweeps.items(), strict=True):
-        ax.plot(sweep, label=list(sweep))
+        ax.plot(sweep[list(RATE_LABELS)], label=list(RATE_LABELS.values()))
         mark_published(ax, [0.5, 0.5], published[["precision", "recall"]])
         for name in ("precision", "recall"):
             ax.annotate(f"  {name}", (0.5, published[name]), size=8, va="center")
@@ -47,15 +58,16 @@ def thresholds(sweeps: dict[str, pd.DataFrame], published: pd.Series) -> Figure:
     return figure
 
 
-def importances(table: pd.DataFrame) -> Figure:
-    """From `forest_importances`: both measures side by side, coloured by the feature's level."""
-    figure, axes = plt.subplots(1, 2, figsize=(8.5, 0.9 + 0.22 * len(table)), sharey=True)
-    rows = table.reset_index(drop=True).join(table.index.str.extract(r"(?P<level>.*): (?P<feature>.*)"))
-    labels = {"gini": "Mean decrease in Gini impurity", "permutation": "Held-out AUC lost when shuffled"}
-    for ax, (measure, label) in zip(axes, labels.items(), strict=True):
-        sns.barplot(rows, x=measure, y="feature", hue="level", legend=measure == "gini", ax=ax)
-        ax.set(xlabel=label, ylabel="")
-    mark_published(axes[0], [0], [1], "paper's place for the B-score")
+def importances(table: pd.DataFrame, published_rank: int) -> Figure:
+    """A panel for each of `IMPORTANCE_LABELS`, with bars coloured by the feature's level."""
+    figure, axes = plt.subplots(1, len(IMPORTANCE_LABELS), figsize=(9.5, 1.2 + 0.2 * len(table)))
+    names = table.index.str.extract(r"(?P<level>.*): (?P<feature>.*)")
+    for ax, (measure, (title, label)) in zip(axes, IMPORTANCE_LABELS.items(), strict=True):
+        for colour, (level, rows) in zip(PALETTE, names.groupby("level"), strict=False):
+            ax.barh(rows.index, table[measure].iloc[rows.index], color=colour, label=level)
+        ax.set(title=title, xlabel=label, yticks=[], ylim=(len(table) - 0.5, -0.5))
+    axes[0].set_yticks(names.index, names.feature)
+    mark_published(axes[0], [0], [published_rank - 1], "paper's place for the B-score")
     axes[0].collections[-1].set_clip_on(False)
-    axes[0].legend(loc="lower right")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     return figure
