@@ -9,6 +9,7 @@ _HOMES = {
     "InputError": "errors",
     "KDEClassifier": "models.kde",
     "best_bandwidth": "models.kde",
+    "cohort_survival": "survival.cohorts",
     "find_driver_genes": "genes.find",
     "read_cohort": "cohort.read",
     "score_variants": "models.score",

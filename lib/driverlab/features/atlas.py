@@ -30,6 +30,10 @@ class Atlas:
     in_domain: np.ndarray
     known: pd.DataFrame
 
+    @property
+    def genes(self) -> list[str]:
+        return list(self.first)
+
     def span(self, gene: str) -> slice:
         """The places of a gene's protein."""
         return slice(self.first[gene], self.first[gene] + len(self.isoforms[gene].protein))

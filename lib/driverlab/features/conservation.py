@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import gaussian_filter1d, uniform_filter1d
-from scipy.special import entr
+import scipy  # it loads ndimage on first use, which looking up a stored profile does not need
 
 from driverlab.features.amino_acids import BLOSUM62, encode_protein
 
@@ -37,8 +36,9 @@ def alignment(human: str, orthologues: Iterable[str]) -> np.ndarray:
     """
     codes = encode_protein("".join([human, *orthologues])).reshape(-1, len(human))
     codes = codes[np.argsort(_distances(codes), kind="stable")]
-    local = uniform_filter1d(codes == codes[0], 15, axis=1, output=np.float32)
-    return np.where(local < uniform_filter1d(local, 11, axis=0) - 0.25, np.int8(-1), codes)
+    local = scipy.ndimage.uniform_filter1d(codes == codes[0], 15, axis=1, output=np.float32)
+    of_peers = scipy.ndimage.uniform_filter1d(local, 11, axis=0)
+    return np.where(local < of_peers - 0.25, np.int8(-1), codes)
 
 
 def _distances(codes: np.ndarray) -> np.ndarray:
@@ -103,14 +103,17 @@ def profile(codes: np.ndarray) -> Profile:
     to_change = np.where(np.arange(20) == human[:, None], 1, nearest).min(axis=1)
 
     depth = counts.sum(axis=1)
-    conservation = -entr(counts / depth.clip(1)[:, None]).sum(axis=1) - (1 - depth / len(codes))
-    nearby = {f"conservation_within_{width}": gaussian_filter1d(conservation, width) for width in (1, 3, 10)}
+    conservation = -scipy.special.entr(counts / depth.clip(1)[:, None]).sum(axis=1) - (1 - depth / len(codes))
+    nearby = {
+        f"conservation_within_{width}": scipy.ndimage.gaussian_filter1d(conservation, width)
+        for width in (1, 3, 10)
+    }
     residues = {
         "conservation": conservation,
         "conservation_rank": pd.Series(conservation).rank().to_numpy() / length,
         **nearby,
         "distance_to_change": to_change,
-        "distance_to_change_nearby": gaussian_filter1d(to_change, 2),
+        "distance_to_change_nearby": scipy.ndimage.gaussian_filter1d(to_change, 2),
         "distance_preserved": farthest_kept,
         "orthologues": depth - 1.0,
     }

@@ -14,7 +14,7 @@ def known_changes() -> pd.DataFrame:
     Silent and nonsense ones are there too. These are the calls as published, not checked cohorts: each
     study's own residue numbers are wanted, and 19 in 20 of an exome's rows are not.
     """
-    tcga = pd.concat([_in_aligned_genes(tumours.tcga_calls(name)) for name in tumours.MC3_COHORTS])
+    tcga = _in_aligned_genes(pd.concat(map(tumours.tcga_calls, tumours.MC3_COHORTS), ignore_index=True))
     msk = _in_aligned_genes(tumours.msk_calls())
     tcga = tcga.assign(
         study="TCGA", patient=tcga["sample"].str.replace(r"^(TCGA-..-....).*", r"\1", regex=True)

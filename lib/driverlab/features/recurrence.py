@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import gaussian_filter1d
+import scipy  # it loads ndimage and stats on first use, which looking up stored counts does not need
 
 from driverlab.datasets.cache import remembered, stored
 from driverlab.features.atlas import Atlas, protein_atlas
@@ -58,7 +58,7 @@ def measure_recurrence(atlas: Atlas, calls: pd.DataFrame) -> Recurrence:
         change_key(missense.place.to_numpy(), missense.alt.to_numpy()), return_counts=True
     )
     place, alt = np.divmod(key, 20)
-    spans = [atlas.span(gene) for gene in atlas.first]
+    spans = [atlas.span(gene) for gene in atlas.genes]
     gene = np.repeat(np.arange(len(spans)), [span.stop - span.start for span in spans])
 
     at_codon = np.bincount(place, tumours, len(human))
@@ -66,7 +66,7 @@ def measure_recurrence(atlas: Atlas, calls: pd.DataFrame) -> Recurrence:
     repeats = np.log((at_codon / typical).clip(1))  # a codon seen once is what chance alone gives
     residues = pd.DataFrame({"codon_count": np.log1p(at_codon / typical)})
     for width in (1, 3, 10):
-        smoothed = [gaussian_filter1d(repeats[span], width) for span in spans]
+        smoothed = [scipy.ndimage.gaussian_filter1d(repeats[span], width) for span in spans]
         residues[f"repeats_within_{width}"] = np.concatenate(smoothed)
     q_values = recurrence_q_values(tumours, chance_counts(human, gene, place, alt))
     changes = {
@@ -98,6 +98,4 @@ def recurrence_q_values(tumours: np.ndarray, by_chance: np.ndarray) -> np.ndarra
     Sites differ in ways that `by_chance` does not know, so a passenger's count is taken to be geometric
     and not Poisson. Once it has been seen, each further tumour then has the chance m / (1 + m).
     """
-    from scipy.stats import false_discovery_control  # slow to import, and needless once this is stored
-
-    return false_discovery_control((by_chance / (1 + by_chance)) ** (tumours - 1))
+    return scipy.stats.false_discovery_control((by_chance / (1 + by_chance)) ** (tumours - 1))

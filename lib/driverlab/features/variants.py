@@ -32,7 +32,7 @@ def variant_features(
     """
     chemistry = amino_acid_features(variants)
     is_substitution = (chemistry.grantham > 0).to_numpy()
-    is_aligned = variants.gene.isin(proteins.aligned_genes().gene).to_numpy()
+    is_aligned = variants.gene.isin(protein_atlas().genes).to_numpy()
     rows = variants.reset_index(drop=True)[is_substitution & is_aligned]
     site, measured = _measure(rows, build, studies)
     site, measured = site.reindex(range(len(variants))), measured.reindex(range(len(variants)))

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from driverlab.datasets import proteins
 from driverlab.datasets.cache import remembered, stored
+from driverlab.features.atlas import protein_atlas
 from driverlab.features.recurrence import STUDIES
 from driverlab.features.variants import NO_ALIGNMENT, variant_features
 
@@ -43,7 +43,7 @@ def evidence(
     Columns: aligned_residue, public_tumours, beyond_chance, fitted (the other features' log odds), reason.
     """
     # Most rows of an exome are in other genes, and empty features for them would take gigabytes.
-    features = variant_features(variants[variants.gene.isin(proteins.aligned_genes().gene)], build, studies)
+    features = variant_features(variants[variants.gene.isin(protein_atlas().genes)], build, studies)
     fitted = log_odds(trained_weights(studies).drop(UNFITTED), features)
     table = features[["aligned_residue", "public_tumours", UNFITTED]].astype({"public_tumours": "Int64"})
     table = table.assign(fitted=np.where(features.reason.isna(), fitted, np.nan)).reindex(variants.index)

@@ -9,9 +9,9 @@ import pandas as pd
 
 from driverlab.cohort.exons import exons_on
 from driverlab.cohort.model import Cohort
-from driverlab.datasets import proteins
 from driverlab.datasets.symbols import is_approved, resolve_listed
 from driverlab.errors import InputError
+from driverlab.features.atlas import protein_atlas
 from driverlab.features.variants import NO_SUBSTITUTION
 from driverlab.formats.alphamissense import Release
 from driverlab.formats.protein_changes import from_list, with_changes
@@ -121,7 +121,7 @@ def _as_table(given: object) -> pd.DataFrame:
 def _approved_genes(typed: pd.Series) -> tuple[pd.Series, pd.Series, list[str]]:
     """The approved symbols, which of them are known, and a note of those that were replaced."""
     genes = typed.str.upper()
-    is_known = genes.isin(proteins.aligned_genes().gene)
+    is_known = genes.isin(protein_atlas().genes)
     if is_known.all():  # the table of all symbols takes longer to load than everything else
         return genes, is_known, []
     genes = resolve_listed(typed)
@@ -155,7 +155,7 @@ def _coverage_notes(rests_on: pd.Series) -> list[str]:
         )
     elif rests_on.isna().any():
         notes.append(
-            f"Our scorer covers {len(proteins.aligned_genes())} cancer genes. "
+            f"Our scorer covers {len(protein_atlas().genes)} cancer genes. "
             "With AlphaMissense's scores (--alphamissense), other genes are scored too."
         )
     return notes

@@ -28,6 +28,8 @@ FEATURE_GROUPS = {
 FEATURES = tuple(name for group in FEATURE_GROUPS.values() for name in group)
 # Never trained on, so that its saturation assay can test the scores that users get.
 HELD_OUT_GENE = "BRCA1"
+# For weights that sum to 1, so a strong penalty. From 2 to 20 the AUC within held-out genes hardly moves.
+RIDGE_C = 5
 
 
 class VariantScorer(ClassifierMixin, BaseEstimator):
@@ -44,15 +46,17 @@ class VariantScorer(ClassifierMixin, BaseEstimator):
         self.features = features
 
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
-        labels, features = np.asarray(y), X[[name for name in self.features if name != UNFITTED]]
-        genes, margin = X.gene.to_numpy(), np.empty(len(X))
-        for train, test in GroupKFold(min(5, X.gene.nunique())).split(X, groups=genes):
-            weights = _fit_within_genes(features.iloc[train], labels[train], genes[train])
-            margin[test] = log_odds(weights, features.iloc[test])
+        names = [name for name in self.features if name != UNFITTED]
+        labels, features, genes = np.asarray(y), X[names].to_numpy(float), pd.factorize(X.gene, sort=True)[0]
+        margin = np.empty(len(X))
+        for train, test in GroupKFold(min(5, X.gene.nunique())).split(features, groups=genes):
+            mean, slope, intercept = _fit_within_genes(features[train], labels[train], genes[train])
+            margin[test] = np.nan_to_num(features[test] - mean) @ slope + intercept
         platt = LogisticRegression().fit(margin[:, None], labels)
-        self.weights_ = _fit_within_genes(features, labels, genes)
-        self.weights_["weight"] *= platt.coef_.item()
-        self.weights_.loc["intercept", "weight"] += platt.intercept_.item()
+        stretch, shift = platt.coef_.item(), platt.intercept_.item()
+        mean, slope, intercept = _fit_within_genes(features, labels, genes)
+        self.weights_ = pd.DataFrame({"mean": mean, "weight": stretch * slope}, names)
+        self.weights_.loc["intercept"] = np.nan, stretch * intercept + shift
         if UNFITTED in self.features:
             self.weights_.loc[UNFITTED] = 0, 1
         self.classes_ = platt.classes_
@@ -76,14 +80,15 @@ def gene_balanced_weights(labels: np.ndarray, genes: np.ndarray) -> np.ndarray:
     return np.abs(labels - share) / np.sqrt(1 + rows * share * (1 - share))
 
 
-def _fit_within_genes(features: pd.DataFrame, labels: np.ndarray, genes: np.ndarray) -> pd.DataFrame:
+def _fit_within_genes(
+    features: np.ndarray, labels: np.ndarray, genes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Each feature's mean, its log odds per unit, and the intercept."""
     weight = gene_balanced_weights(labels, genes)
     scaler = StandardScaler().fit(features, sample_weight=weight)
-    model = LogisticRegression(C=5, solver="newton-cholesky")
+    model = LogisticRegression(C=RIDGE_C, solver="newton-cholesky")
     model.fit(np.nan_to_num(scaler.transform(features)), labels, sample_weight=weight / weight.sum())
-    weights = pd.DataFrame({"mean": scaler.mean_, "weight": model.coef_[0] / scaler.scale_}, features.columns)
-    weights.loc["intercept"] = np.nan, model.intercept_.item()
-    return weights
+    return scaler.mean_, model.coef_[0] / scaler.scale_, model.intercept_.item()
 
 
 def with_features(assayed: pd.DataFrame, studies: tuple[str, ...] = STUDIES) -> pd.DataFrame:

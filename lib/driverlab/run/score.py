@@ -109,7 +109,7 @@ def _print(scored: pd.DataFrame) -> None:
             shown = scored.filter(_ON_A_SCREEN).dropna(axis=1, how="all").round(3).astype(object)
             print(shown.where(shown.notna(), "").to_string(index=False))
         else:
-            write_table(scored, sys.stdout)  # type: ignore[arg-type]
+            write_table(scored, sys.stdout)
         sys.stdout.flush()
     except BrokenPipeError:  # a reader such as `head` has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,18 +1,42 @@
 """Putting the variant scorer on trial: on the changes that tumours repeat, and on laboratory scans."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, clone
 
 from driverlab.cohort.model import Cohort
-from driverlab.evaluation import auc, bootstrap_weights
+from driverlab.evaluation import Fold, auc, bootstrap_weights
+from driverlab.parallel import run_pieces
 
 ESTABLISHED = 10  # tumours; a change seen this often in one study is taken for a driver
 
 
+def held_out_ranking(
+    model: BaseEstimator, X: pd.DataFrame, labels: pd.Series, folds: list[Fold]
+) -> pd.Series:
+    """Each test row's score from a model that was fitted without it, and 0 for rows that no fold tests.
+
+    An AUC within genes needs only the order, so a model need not give probabilities.
+    """
+    scores = pd.Series(0.0, X.index)
+    for (_, test), found in zip(folds, run_pieces(partial(_rank_fold, model, X, labels), folds), strict=True):
+        scores.iloc[test] = found
+    return scores
+
+
+def _rank_fold(model: BaseEstimator, X: pd.DataFrame, labels: pd.Series, fold: Fold) -> np.ndarray:
+    train, test = fold
+    fitted = clone(model).fit(X.iloc[train], labels.iloc[train])
+    if hasattr(fitted, "predict_proba"):
+        return fitted.predict_proba(X.iloc[test])[:, 1]
+    return fitted.decision_function(X.iloc[test])
+
+
 def established_and_one_off(cohort: Cohort, rows: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
-    """By column of `scores`, which rate `rows` of the cohort: how it treats its surest drivers and passengers.
+    """By column of `scores`, which rate the cohort's `rows`: how its surest drivers and passengers fare.
 
     The drivers are the changes in `ESTABLISHED` tumours or more, each counted once; one with no score is a
     miss. The passengers are the changes seen once, in a hypermutated tumour.
