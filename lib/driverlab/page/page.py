@@ -14,7 +14,7 @@ from driverlab.claims import Ledger
 from driverlab.claims.conclusions import tally
 from driverlab.datasets.cache import is_simulated, use_data
 from driverlab.errors import InputError
-from driverlab.formats.tsv import has_row_labels, write_table
+from driverlab.formats.tsv import write_table
 from driverlab.page.figures import save_figure
 from driverlab.page.sections import literal
 from driverlab.page.tables import readable
@@ -138,7 +138,7 @@ class Page:
         html = _html(table)
         if caption:
             html = html.replace(">", f"><caption>{escape(caption)}</caption>", 1)
-        text = readable(table).to_string(index=has_row_labels(table))
+        text = readable(table).to_string(index=False)
         display({"text/html": html, "text/plain": text}, raw=True, metadata=metadata)
 
     def _link(self, name: str) -> str:
@@ -164,4 +164,4 @@ class Page:
 
 def _html(table: pd.DataFrame) -> str:
     with pd.option_context("display.max_colwidth", None):
-        return readable(table).to_html(index=has_row_labels(table), border=0, classes=_NO_FORMULAS)
+        return readable(table).to_html(index=False, border=0, classes=_NO_FORMULAS)

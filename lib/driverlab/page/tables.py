@@ -6,6 +6,8 @@ from numbers import Integral, Real
 import numpy as np
 import pandas as pd
 
+from driverlab.formats.tsv import has_row_labels
+
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
     """Every cell as text, under headings in words. No small number is rounded to 0."""
@@ -13,8 +15,10 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     for position, name in enumerate(table.columns):
         if re.search(r"\b[pq]([_ -]|$)", str(name)):  # a p-value of 0 is one too small for a float
             shown.isetitem(position, shown.iloc[:, position].replace("0", "<1e-300"))
-    shown = shown.rename(columns=_heading)
-    return shown.rename_axis(index=[_heading(name) for name in shown.index.names])
+    if has_row_labels(table):
+        names = [name or "" for name in table.index.names]
+        shown = shown.reset_index(names=names, allow_duplicates=True)
+    return shown.rename(columns=_heading).rename_axis(columns=[None] * shown.columns.nlevels)
 
 
 def _heading(name: object) -> object:

@@ -7,7 +7,7 @@ function setUpLedger(ledger) {
 
   function isWanted(row) {
     const text = `${row.id} ${row.textContent}`.toLowerCase();
-    const words = search.value.toLowerCase().split(/\s+/);
+    const words = search.value.toLowerCase().split(/\s+(?!\d)/); // "table 4" stays one word
     const isChosen = choices.every((choice) => !choice.value || row.dataset[choice.name] === choice.value);
     return isChosen && words.every((word) => text.includes(word));
   }
