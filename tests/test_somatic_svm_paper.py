@@ -193,11 +193,8 @@ def test_enrichment_in_the_training_genes_is_no_support(favoured, outcome):
     snvs = pd.DataFrame({"gene": range(6000)})
     snvs["pathogenic"] = snvs.gene.isin(favoured) | (snvs.gene % 2 == 0)
     candidates = dict.fromkeys(["METABRIC", "TCGA-CD"], snvs)
-    called = dict.fromkeys(candidates, snvs.query("pathogenic"))
     sets = pd.DataFrame({"library": pathways.KEGG, "term": "Breast cancer", "gene": range(2000)})
-    shares = pathways.cancer_pathway_shares(
-        called, predictions.as_many_at_random(candidates, 10), sets, range(500)
-    )
+    shares = pathways.cancer_pathway_shares(candidates, sets, range(500))
     assert conclusions.enrichment_supports({"fair_pathways": shares}).outcome == outcome
 
 

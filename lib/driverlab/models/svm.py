@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
@@ -93,7 +93,7 @@ class BlockSVC(_MarginClassifier):
 
     def _solve(self, X: np.ndarray, y: np.ndarray, cost: float) -> tuple[np.ndarray, np.ndarray, float]:
         """One block's support vectors, their weights and the intercept."""
-        kernel = _radial_kernel(X, X, self.gamma_, np.float32)  # libsvm keeps its kernel in 32 bits too
+        kernel = _radial_kernel(X, X, self.gamma_)
         with config_context(assume_finite=True):
             svc = SVC(C=cost, kernel="precomputed").fit(kernel, y)
         return X[svc.support_], svc.dual_coef_[0], svc.intercept_[0]
@@ -107,12 +107,13 @@ class BlockSVC(_MarginClassifier):
         return total / len(self.machines_)
 
 
-def _radial_kernel(a: np.ndarray, b: np.ndarray, gamma: float, precision: DTypeLike = float) -> np.ndarray:
+def _radial_kernel(a: np.ndarray, b: np.ndarray, gamma: float) -> np.ndarray:
     """exp(-gamma·|a - b|²) for each pair of rows, from one matrix product: 2a·b - |a|² - |b|²."""
     centre = b.mean(axis=0)  # far from 0, those three terms would cancel and lose their digits
     a, b = np.sqrt(gamma) * (a - centre), np.sqrt(gamma) * (b - centre)
-    left = np.column_stack([2 * a, -(a**2).sum(axis=1), -np.ones(len(a))]).astype(precision)
-    right = np.column_stack([b, np.ones(len(b)), (b**2).sum(axis=1)]).astype(precision)
+    left = np.column_stack([2 * a, -(a**2).sum(axis=1), -np.ones(len(a))])
+    right = np.column_stack([b, np.ones(len(b)), (b**2).sum(axis=1)])
+    # 32 bits would be quicker, but their rounding differs between machines and moves the solver's result.
     kernel = np.empty((len(a), len(b)))
     for rows in gen_batches(len(a), CACHED_ROWS):
         np.exp(left[rows] @ right.T, out=kernel[rows])

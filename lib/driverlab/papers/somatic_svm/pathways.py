@@ -1,10 +1,9 @@
 """The gene lists of Table 5, what is read off their enrichment, and its fair test."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.stats import t
 
 from driverlab.enrichment import short_terms
 from driverlab.papers.somatic_svm import paper
@@ -21,6 +20,7 @@ LISTS = {
 CODING_LISTS = ["A", "B", "C", "D"]
 KEGG = "KEGG_2019_Human"
 CANCER_PATHWAYS = ["Breast cancer", "Pathways in cancer"]  # Table 5 names both for lists A and B
+PATHWAY_DRAWS = 2000  # a conclusion hangs on their 97.5th percentile, so it must hardly move with the seed
 ALL_GENES, NEW_GENES = "all", "without a training positive"
 
 
@@ -64,28 +64,31 @@ def table5_summary(results: Mapping[str, pd.DataFrame], libraries: Iterable[str]
 
 
 def cancer_pathway_shares(
-    called: BySet, at_random: Sequence[BySet], gene_sets: pd.DataFrame, trained_genes: Iterable[str]
+    candidates: BySet, gene_sets: pd.DataFrame, trained_genes: Iterable[str], random_state: int = 0
 ) -> pd.DataFrame:
     """By coding set, the share of its called genes in `CANCER_PATHWAYS`, beside that of as many random SNVs.
 
     Random SNVs fall in long and in sequenced genes as the calls do. low and high span 95% of their draws.
     The rows `NEW_GENES` leave out the genes that the model was taught to favour.
     """
-    in_pathway = set(gene_sets.gene[(gene_sets.library == KEGG) & gene_sets.term.isin(CANCER_PATHWAYS)])
-
-    def share(snvs: pd.DataFrame, left_out: set[str]) -> float:
-        genes = set(snvs.gene.dropna()) - left_out
-        return len(genes & in_pathway) / len(genes) if genes else np.nan
-
-    rows = {}
+    in_pathway = gene_sets.gene[(gene_sets.library == KEGG) & gene_sets.term.isin(CANCER_PATHWAYS)]
+    rng, rows = np.random.default_rng(random_state), {}
     for name in "METABRIC", "TCGA-CD":
-        for genes, left_out in (ALL_GENES, set()), (NEW_GENES, set(trained_genes)):
-            drawn = pd.Series([share(draw[name], left_out) for draw in at_random])
-            reach = t.ppf(0.975, len(drawn) - 1) * drawn.std() * np.sqrt(1 + 1 / len(drawn))
-            rows[name, genes] = {
-                "share": share(called[name], left_out),
-                "at_random": drawn.mean(),
-                "low": max(drawn.mean() - reach, 0),
-                "high": drawn.mean() + reach,
+        gene_of_snv, genes = pd.factorize(candidates[name].gene, use_na_sentinel=False)
+        is_called = candidates[name].pathogenic.to_numpy(bool)
+        listed = np.zeros((1 + PATHWAY_DRAWS, len(genes)), bool)  # the SVM's list, then the random ones
+        listed[0, gene_of_snv[is_called]] = True
+        for draw in listed[1:]:
+            draw[rng.choice(gene_of_snv, is_called.sum(), replace=False)] = True
+        choices = {ALL_GENES: genes.notna(), NEW_GENES: genes.notna() & ~genes.isin(trained_genes)}
+        for choice, counted in choices.items():
+            hits = pd.Series(listed[:, counted & genes.isin(in_pathway)].sum(axis=1))
+            shares = hits / listed[:, counted].sum(axis=1)
+            low, high = shares[1:].quantile([0.025, 0.975])
+            rows[name, choice] = {
+                "share": shares[0],
+                "at_random": shares[1:].mean(),
+                "low": low,
+                "high": high,
             }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["set", "genes"])
