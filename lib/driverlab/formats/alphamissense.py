@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from driverlab.errors import InputError
-from driverlab.formats.delimited import first_lines, opened, split
+from driverlab.formats.delimited import split
+from driverlab.formats.files import first_lines, opened
 from driverlab.formats.text import by_value, chromosome_name, plain_name, some
 
 _NAME = pa.dictionary(pa.int32(), pa.string())

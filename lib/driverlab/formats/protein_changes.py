@@ -8,10 +8,11 @@ import pandas as pd
 
 from driverlab.errors import InputError
 from driverlab.formats.columns import HEADINGS, find_column
-from driverlab.formats.delimited import MAX_ROWS, first_lines
 from driverlab.formats.effects import change_parts, short_change
-from driverlab.formats.tables import is_workbook
+from driverlab.formats.files import first_lines
+from driverlab.formats.lists import list_lines
 from driverlab.formats.text import by_value, plain_name, some, to_numbers
+from driverlab.formats.workbook import is_workbook
 
 CHANGE_HEADINGS = [*HEADINGS["protein_change"], "proteinvariant", "mutation", "mutant", "variant", "change"]
 _GENE = r"(?P<gene>[a-z][a-z\d.-]*?)"
@@ -45,7 +46,7 @@ def read_list(path: Path) -> pd.DataFrame | None:
     if path.is_dir() or is_workbook(path):
         return None
     top = _listed(first_lines(path, 2))
-    return from_list(_listed(first_lines(path, MAX_ROWS))) if top and _match(top[0]) else None
+    return from_list(_listed(list_lines(path))) if top and _match(top[0]) else None
 
 
 def _listed(lines: list[str]) -> list[str]:

@@ -14,6 +14,7 @@ from driverlab.errors import InputError
 from driverlab.features.atlas import protein_atlas
 from driverlab.features.variants import NO_SUBSTITUTION
 from driverlab.formats.alphamissense import Release
+from driverlab.formats.columns import HEADINGS, find_column
 from driverlab.formats.protein_changes import from_list, with_changes
 from driverlab.formats.text import some
 from driverlab.genetic_code import AMINO_ACIDS
@@ -83,6 +84,11 @@ def _of_changes(given: pd.DataFrame | Iterable[str], release: Release | None) ->
     table = _as_table(given)
     rows = with_changes(table)
     rows["gene"], is_known, notes = _approved_genes(rows.gene)
+    if find_column(table, HEADINGS["chrom"]) is not None:
+        notes.append(
+            "Only the genes and protein changes were used. To place variants by position, and to check them, "
+            "read a table with chrom, pos, ref and alt as a cohort."
+        )
     found = evidence(rows[["gene", "residue", "ref_aa", "alt_aa"]])
     is_substitution = (
         rows.ref_aa.isin(AMINO_ACIDS) & rows.alt_aa.isin(AMINO_ACIDS) & (rows.ref_aa != rows.alt_aa)

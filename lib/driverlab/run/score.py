@@ -17,7 +17,16 @@ from driverlab.models.score import check_options, score_variants
 from driverlab.paths import replacing
 
 _FILES = ["samples", "genes", "genome", "alphamissense"]
-_ON_A_SCREEN = ["sample", "gene", "protein_change", "public_tumours", "driver_score", "rests_on", "reason"]
+_ON_A_SCREEN = [
+    "sample",
+    "gene",
+    "protein_change",
+    "public_tumours",
+    "driver_score",
+    "pathogenic",
+    "rests_on",
+    "reason",
+]
 
 
 def score(arguments: Namespace) -> int:
