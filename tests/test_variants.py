@@ -172,6 +172,10 @@ def test_the_scorer_is_calibrated_and_gains_nothing_from_a_genes_share_of_driver
     truth = expit(2 * signal - 1.5)
     calibrated = scorer.VariantScorer(["signal"]).fit(X, rng.binomial(1, truth))
     assert calibrated.predict_proba(X)[:, 1] == pytest.approx(truth, abs=0.03)
+    X["beyond_chance"] = np.where(signal > 1, 2.0, 0)
+    truth = expit(signal - 1.5 + X.beyond_chance.to_numpy())
+    with_offset = scorer.VariantScorer(["signal", "beyond_chance"]).fit(X, rng.binomial(1, truth))
+    assert with_offset.predict_proba(X)[:, 1] == pytest.approx(truth, abs=0.03)
     confounded = scorer.VariantScorer(["signal", "gene_level"]).fit(
         X, rng.binomial(1, expit(signal + X.gene_level))
     )

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
@@ -52,14 +53,14 @@ class VariantScorer(ClassifierMixin, BaseEstimator):
         for train, test in GroupKFold(min(5, X.gene.nunique())).split(features, groups=genes):
             mean, slope, intercept = _fit_within_genes(features[train], labels[train], genes[train])
             margin[test] = np.nan_to_num(features[test] - mean) @ slope + intercept
-        platt = LogisticRegression().fit(margin[:, None], labels)
-        stretch, shift = platt.coef_.item(), platt.intercept_.item()
+        offset = X[UNFITTED].to_numpy() if UNFITTED in self.features else np.zeros(len(X))
+        stretch, shift = _platt_scaling(margin, labels, offset)
         mean, slope, intercept = _fit_within_genes(features, labels, genes)
         self.weights_ = pd.DataFrame({"mean": mean, "weight": stretch * slope}, names)
         self.weights_.loc["intercept"] = np.nan, stretch * intercept + shift
         if UNFITTED in self.features:
             self.weights_.loc[UNFITTED] = 0, 1
-        self.classes_ = platt.classes_
+        self.classes_ = np.unique(labels)
         return self
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
@@ -89,6 +90,23 @@ def _fit_within_genes(
     model = LogisticRegression(C=RIDGE_C, solver="newton-cholesky")
     model.fit(np.nan_to_num(scaler.transform(features)), labels, sample_weight=weight / weight.sum())
     return scaler.mean_, model.coef_[0] / scaler.scale_, model.intercept_.item()
+
+
+def _platt_scaling(margin: np.ndarray, labels: np.ndarray, offset: np.ndarray) -> tuple[float, float]:
+    """The a and b that make expit(a * margin + b + offset) likeliest, with a unit ridge on a.
+
+    Without the offset, which scikit-learn's regression cannot take, recurrence would be counted twice.
+    """
+
+    def loss_and_gradient(parameters: np.ndarray) -> tuple[float, list[float]]:
+        stretch, shift = parameters
+        total = stretch * margin + shift + offset
+        loss = (np.logaddexp(0, total) - labels * total).sum() + stretch**2 / 2
+        error = expit(total) - labels
+        return loss, [error @ margin + stretch, error.sum()]
+
+    stretch, shift = minimize(loss_and_gradient, [1, 0], jac=True).x
+    return stretch, shift
 
 
 def with_features(assayed: pd.DataFrame, studies: tuple[str, ...] = STUDIES) -> pd.DataFrame:
