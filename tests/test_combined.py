@@ -4,18 +4,26 @@ import numpy as np
 import pandas as pd
 import pytest
 from Bio.Seq import reverse_complement
+from hypothesis import given
+from hypothesis import strategies as st
 from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.rates import confint_poisson
 
-from driverlab import InputError, find_driver_genes, read_cohort
+from driverlab import InputError, find_driver_genes
 from driverlab.cohort.builtin import msk_cohort, tcga_cohort
+from driverlab.cohort.model import EXOME
 from driverlab.datasets.gene_benchmark import consensus_drivers, peer_scores
+from driverlab.datasets.genes import listed_hotspots
 from driverlab.datasets.reference import coding_exons
 from driverlab.datasets.simulated import world
-from driverlab.genes.catalogue import FRAMESHIFT, MISSENSE, SILENT, SPLICE, make_catalogue
+from driverlab.genes.catalogue import MISSENSE, NONSENSE, SILENT, SPLICE, make_catalogue
+from driverlab.genes.combined.effects import ratio_with_interval, roles
 from driverlab.genes.combined.gene_rates import gene_covariates
+from driverlab.genes.combined.screening import screen
 from driverlab.genes.combined.signals import combined_test
-from driverlab.genes.simulation import null_cohort, uneven_gene_rates
-from driverlab.papers.head_to_head import comparison
+from driverlab.genes.known import types_driven, weighted_q_values
+from driverlab.genes.simulation import draw_calls, neutral_weights, null_cohort, uneven_gene_rates
+from driverlab.papers.head_to_head import gene_comparison
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 DRIVERS = {*world.ONCOGENES, *world.SUPPRESSORS}
@@ -28,6 +36,14 @@ def cohort():
 
 def called(result):
     return set(result.gene[result.q_value < 0.05])
+
+
+def run_test(catalogue, without=()):
+    return combined_test(screen(catalogue, listed_hotspots(), without), gene_covariates(catalogue))
+
+
+def without_silent(catalogue):
+    return replace(catalogue, calls=catalogue.calls[catalogue.calls.effect != SILENT])
 
 
 def only(cohort, query):
@@ -49,44 +65,110 @@ def test_planted_drivers_and_their_roles_are_found(cohort):
 def test_uneven_genes_without_drivers_are_seldom_called(cohort, silent):
     catalogue = make_catalogue(cohort)
     features, runs = gene_covariates(catalogue), []
-    for seed in range(20):
-        null = null_cohort(catalogue, uneven_gene_rates(features, 0.2 + seed / 40, seed), seed)
-        calls = null.calls if silent else null.calls[null.calls.effect != SILENT]
-        runs.append(combined_test(replace(null, calls=calls), features))
-    assert sum(bool(called(run)) for run in runs) <= 2
+    for seed in range(12):
+        null = null_cohort(catalogue, uneven_gene_rates(features, 0.2 + seed / 24, seed), seed)
+        runs.append(run_test(null if silent else without_silent(null)).set_index("gene"))
+    assert sum(run.q_value.min() < 0.05 for run in runs) <= 1
+    assert sum(weighted_q_values(run.p_value, types_driven()).min() < 0.05 for run in runs) <= 1
     assert (pd.concat(runs).filter(like="p_") < 0.01).mean().max() < 0.0125
 
 
-@pytest.mark.parametrize("artefact", ["one splice site", "indels of a hypermutated tumour"])
-def test_artefacts_do_not_make_a_driver(cohort, artefact):
+def test_one_fragile_base_does_not_make_a_burden(cohort):
     null = null_cohort(make_catalogue(cohort))
-    extra = null.calls.sample(3000, random_state=0).assign(kind=10, cpg=0.0, effect=FRAMESHIFT, tumour=0)
-    if artefact == "one splice site":
-        extra = extra[:12].assign(gene=50, kind=0, effect=SPLICE, pos=7, tumour=range(12))
+    extra = null.calls[:12].assign(gene=50, kind=0, cpg=0.0, effect=SPLICE, pos=7, tumour=range(12))
     spoilt = replace(null, calls=pd.concat([null.calls, extra], ignore_index=True))
-    result = combined_test(spoilt, gene_covariates(null))
-    assert not called(result)
-    if artefact == "one splice site":
-        assert called(combined_test(spoilt, gene_covariates(null), ["artefact guards"])) == {
-            null.genes.index[50]
-        }
-    else:
-        assert "hypermutated" in result.attrs["notes"][0]
+    assert not called(run_test(spoilt))
+    assert called(run_test(spoilt, ["artefact guards"])) == {null.genes.index[50]}
 
 
-def test_a_hot_spot_is_doubted_when_silent_sites_recur_too(cohort):
-    null = null_cohort(make_catalogue(cohort))
-    one_site = null.calls[:5].assign(
-        gene=50, kind=0, cpg=0.0, effect=MISSENSE, pos=7, residue=3, tumour=range(5)
-    )
-    errors = [one_site.assign(gene=gene, effect=SILENT) for gene in range(100, 130)]
-    p = []
-    for extra in ([one_site], [one_site, *errors]):
-        spoilt = replace(null, calls=pd.concat([null.calls, *extra], ignore_index=True))
-        p.append(
-            combined_test(spoilt, gene_covariates(null)).set_index("gene").p_clustering[null.genes.index[50]]
-        )
-    assert p[0] < 1e-4 and p[1] > 0.005
+def test_the_cohorts_flag_decides_which_tumours_are_hypermutated(cohort):
+    flagged = cohort.sample_table.index.isin(cohort.samples[:40])  # by their counts, none of these is
+    result = find_driver_genes(replace(cohort, sample_table=cohort.sample_table.assign(hypermutated=flagged)))
+    rest = cohort.with_samples(cohort.samples[40:])
+    rest = find_driver_genes(replace(rest, sample_table=rest.sample_table.assign(hypermutated=False)))
+    assert result.tumours.sum() == rest.tumours.sum() and called(result) == called(rest)
+    assert "leaves out 40 hypermutated" in " ".join(result.attrs["notes"])
+    with pytest.raises(InputError, match="hypermutated ones"):
+        find_driver_genes(replace(cohort, sample_table=cohort.sample_table.assign(hypermutated=True)))
+
+
+def test_ratios_cover_the_planted_selection(cohort):
+    catalogue = make_catalogue(cohort)
+    planted = np.arange(30, 400, 12)
+    weights = neutral_weights(catalogue) * uneven_gene_rates(gene_covariates(catalogue))[:, None, None]
+    weights[planted, :, MISSENSE] *= 5
+    weights[planted, :, NONSENSE] *= 20
+    weights[planted, :, SPLICE] *= 20
+    calls = draw_calls(catalogue, weights, np.tile(catalogue.calls.tumour, 2), np.random.default_rng(0))
+    result = run_test(replace(catalogue, calls=calls)).set_index("gene").loc[catalogue.genes.index]
+    is_planted = np.isin(np.arange(len(result)), planted)
+    for name, fold in {"dnds_missense": 5, "dnds_truncating": 20}.items():
+        truth = np.where(is_planted, fold, 1)
+        covered = (result[f"{name}_low"] <= truth) & (truth <= result[f"{name}_high"])
+        assert covered[is_planted].mean() > 0.85 and covered[~is_planted].mean() > 0.93
+        assert result[name][is_planted].median() == pytest.approx(fold, rel=0.25)
+        assert (result[f"{name}_low"][is_planted] > 1).mean() > 0.9
+
+
+@given(st.integers(0, 300), st.floats(0.01, 50))
+def test_with_a_known_background_the_interval_is_garwoods(seen, due):
+    _, low, high = ratio_with_interval(np.array([seen]), np.array([due]), np.array([1e7]))
+    exact = confint_poisson(seen, due, method="exact-c")
+    np.testing.assert_allclose([low[0], high[0]], exact, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("p_truncating", "p_clustering", "at_hotspots", "role"),
+    [
+        (1e-12, 1e-30, 0.9, "tumour suppressor"),  # hot spots do not outweigh clear breaking
+        (5e-3, 1e-4, 0.6, "tumour suppressor"),
+        (5e-3, 1e-30, 0.95, "oncogene"),
+        (1.0, 1e-4, 0.6, "oncogene"),
+        (1.0, 1e-6, 0.3, "unclear"),  # missense changes scattered over a domain
+        (1.0, 1.0, 0.0, "unclear"),
+    ],
+)
+def test_roles_follow_the_evidence(p_truncating, p_clustering, at_hotspots, role):
+    result = pd.DataFrame({"q_value": [0.01], "p_truncating": p_truncating, "p_clustering": p_clustering})
+    assert roles(result, pd.Series([at_hotspots])).tolist() == [role]
+
+
+def test_the_table_describes_each_gene_as_the_calls_do(cohort):
+    genes = list(world.genes().index)
+    small = cohort.sample_table.index[:200]
+    table = cohort.sample_table.assign(panel=np.where(cohort.sample_table.index.isin(small), "small", EXOME))
+    unseen = cohort.mutations["sample"].isin(small) & (cohort.mutations.gene == "KRAS")
+    panels = {"small": [gene for gene in genes if gene != "KRAS"]}
+    mixed = replace(cohort, mutations=cohort.mutations[~unseen], sample_table=table, panels=panels)
+    result = find_driver_genes(mixed).set_index("gene")
+    kras = mixed.mutations.query("gene == 'KRAS' and consequence not in ['silent', 'noncoding']")
+    assert result.share["KRAS"] == kras["sample"].nunique() / 100
+    assert result.top_change["KRAS"] == kras.protein_change.mode()[0]
+    assert set(result.index[result.known_driver]) == DRIVERS
+
+
+def test_q_known_finds_more_in_a_small_cohort_and_leaves_q_value_alone(cohort):
+    small = cohort.with_samples(cohort.samples[:40])
+    result, other = find_driver_genes(small), find_driver_genes(small, cancer_type="LUAD")
+    weighted = set(result.gene[result.q_known < 0.05])
+    assert called(result) & DRIVERS < weighted & DRIVERS and len(weighted - DRIVERS) <= 1
+    assert result.q_value.equals(other.q_value) and not result.q_known.equals(other.q_known)
+    assert result.q_known.equals(find_driver_genes(small, cancer_type="BRCA").q_known)
+
+
+def test_weights_ignore_the_cohorts_own_cancer_type(monkeypatch):
+    types = ["COADREAD", "PANCAN", "LUAD", "STAD"]
+    listed = pd.DataFrame({"gene": ["APC", "APC", "KRAS", "KRAS"], "cancer_type": types})
+    monkeypatch.setattr("driverlab.genes.known.drivers_by_cancer_type", lambda: listed)
+    assert types_driven("COAD").to_dict() == {"KRAS": 2}
+    assert types_driven("LUAD").to_dict() == {"APC": 1, "KRAS": 1}
+
+
+def test_weighted_q_values_hold_the_error_rate_on_uniform_p_values():
+    prior = pd.Series([30, 10, 3, 1, 1])
+    draws = np.random.default_rng(0).random((600, 50))
+    any_call = [weighted_q_values(pd.Series(p), prior).min() < 0.1 for p in draws]
+    assert 0.06 < np.mean(any_call) < 0.14
 
 
 def test_a_panel_without_silent_calls_uses_what_stays_valid():
@@ -101,11 +183,9 @@ def test_a_panel_without_silent_calls_uses_what_stays_valid():
 def test_without_silent_calls_only_an_extreme_burden_counts(cohort, fold, is_called):
     catalogue = make_catalogue(cohort)
     null = null_cohort(catalogue, np.where(np.arange(len(catalogue.genes)) == 50, fold, 1))
-    result = combined_test(
-        replace(null, calls=null.calls[null.calls.effect != SILENT]), gene_covariates(null)
-    )
+    result = run_test(without_silent(null))
     assert called(result) == ({null.genes.index[50]} if is_called else set())
-    assert not called(combined_test(null, gene_covariates(null)))  # silent calls show it to be a passenger
+    assert not called(run_test(null))  # silent calls show it to be a passenger
 
 
 def test_a_small_panel_that_is_mostly_drivers(cohort):
@@ -136,11 +216,6 @@ def test_the_order_of_rows_does_not_matter(cohort):
     pd.testing.assert_frame_equal(find_driver_genes(shuffled), find_driver_genes(cohort))
 
 
-def test_one_tumour_gives_no_driver():
-    result = find_driver_genes(read_cohort(world.calls("one", ["only"], 150), build="GRCh37", exome=True))
-    assert result.p_value.between(0, 1).all() and not called(result)
-
-
 def test_a_genome_gives_the_same_answer_as_the_table(cohort, tmp_path):
     rows, gap = [], "GT" + "A" * (world.INTRON - 4) + "AG"
     for chrom, genes in world.genes().head(66).groupby("chrom"):
@@ -159,6 +234,16 @@ def test_a_genome_gives_the_same_answer_as_the_table(cohort, tmp_path):
     assert not counted.expected[table.index].equals(table.expected)
     exons = coding_exons().query("gene in ['TP53', 'KRAS', 'TTN', 'MUC16']")
     assert len(find_driver_genes(cohort, genome=tmp_path / "genome.fa", exons=exons)) == 4
+    with pytest.raises(InputError, match="does not fit GRCh38"):
+        find_driver_genes(replace(cohort, build="GRCh38"), genome=tmp_path / "genome.fa")
+
+
+@pytest.mark.parametrize("own_exons", [False, True])
+def test_a_random_genome_is_refused(cohort, tmp_path, own_exons):
+    bases = np.random.default_rng(0).choice(np.frombuffer(b"ACGT", "S1"), 1_300_000)
+    (tmp_path / "random.fa").write_bytes(b">17\n" + bases.tobytes() + b"\n")
+    with pytest.raises(InputError, match="begin with ATG"):
+        find_driver_genes(cohort, genome=tmp_path / "random.fa", exons=coding_exons() if own_exons else None)
 
 
 @pytest.mark.parametrize(
@@ -171,6 +256,7 @@ def test_a_genome_gives_the_same_answer_as_the_table(cohort, tmp_path):
         ("pos > 0", {"scores": "none"}, "combined has no option 'scores'"),
         ("pos > 0", {"without": ["luck"]}, "no part 'luck'"),
         ("pos > 0", {"method": "youn_simon", "scores": "best"}, "scores must be one of"),
+        ("pos > 0", {"cancer_type": "breast"}, "cancer_type must be one of"),
         ("pos > 0", {"exons": pd.DataFrame()}, "need a genome"),
     ],
 )
@@ -181,12 +267,12 @@ def test_what_cannot_be_tested_names_its_cause(cohort, query, options, message):
 
 def test_a_design_is_chosen_without_the_cohort_that_scores_it():
     f1 = pd.DataFrame({"steady": [0.6, 0.6, 0.6], "lucky": [1.0, 0.5, 0.5]})
-    assert comparison.leave_cohorts_out(f1).f1.tolist() == [0.6, 0.5, 0.5]
+    assert gene_comparison.leave_cohorts_out(f1).f1.tolist() == [0.6, 0.5, 0.5]
 
 
 def test_precision_and_recall_by_hand():
     p = pd.DataFrame({"some": [1e-9, 1e-9, 0.5, 0.5], "none": 1.0}, list("ABCD"))
-    scores = comparison.precision_and_recall(p, {"A", "C", "D", "E"})
+    scores = gene_comparison.precision_and_recall(p, {"A", "C", "D", "E"})
     assert scores[["recall", "precision"]].to_numpy().tolist() == [[0.25, 0.5], [0, 0]]
 
 
@@ -196,3 +282,11 @@ def test_real_mesothelioma_on_both_builds():
     for build in ("GRCh37", "GRCh38"):
         assert len(called(find_driver_genes(replace(cohort, build=build))) ^ truth) <= 1
     assert len(peer_scores("MESO")) == 8
+
+
+@pytest.mark.real
+def test_real_uncurated_pancreatic_calls():
+    result = find_driver_genes(tcga_cohort("PAAD_firehose"))
+    drivers = result[result.q_value < 0.05].set_index("gene")
+    assert {"KRAS", "TP53", "SMAD4", "CDKN2A"} <= set(drivers.index) and drivers.known_driver.mean() > 0.85
+    assert (drivers.role["KRAS"], drivers.role["TP53"]) == ("oncogene", "tumour suppressor")

@@ -73,6 +73,30 @@ def intogen() -> pd.DataFrame:
 
 
 @cached_table
+def drivers_by_cancer_type() -> pd.DataFrame:
+    """Bailey's and IntOGen's drivers: gene, cancer_type (TCGA's code where there is one, else IntOGen's)."""
+    table = pd.read_csv(fetch("genes/intogen"), sep="\t", usecols=["SYMBOL", "COHORT", "CANCER_TYPE"])
+    tcga = table[table.COHORT.str.startswith("TCGA_WXS_")]
+    codes = dict(zip(tcga.CANCER_TYPE, tcga.COHORT.str.removeprefix("TCGA_WXS_"), strict=True))
+    columns = {"gene": resolve_listed(table.SYMBOL), "cancer_type": table.CANCER_TYPE.replace(codes)}
+    return pd.concat([bailey(), pd.DataFrame(columns)]).drop_duplicates(ignore_index=True)
+
+
+@cached_table
+def listed_hotspots() -> pd.DataFrame:
+    """Every residue of cancerhotspots.org v2: gene, residue, inframe (it is in a run that indels strike)."""
+    table = pd.read_csv(fetch("drive/cancerhotspots"), sep="\t", dtype={"Amino_Acid_Position": str})
+    ends = table.Amino_Acid_Position.str.split("-")
+    columns = {
+        "gene": resolve_listed(table.Hugo_Symbol),
+        "residue": [range(int(run[0]), int(run[-1]) + 1) for run in ends],
+        "inframe": table.Indel_Size.notna(),
+    }
+    residues = pd.DataFrame(columns).explode("residue").astype({"residue": int})
+    return residues.drop_duplicates(ignore_index=True)
+
+
+@cached_table
 def panel(name: str) -> pd.DataFrame:
     """The genes of a cBioPortal panel file: `msk/panel_341`, `msk/panel_410` or `ding/panel`."""
     fields = dict(line.split(":", 1) for line in fetch(name).read_text().splitlines() if line)

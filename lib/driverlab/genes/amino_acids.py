@@ -1,28 +1,30 @@
 """What a change of amino acid says about a mutation: its BLOSUM80 score, and whether it was at a CpG."""
 
+from itertools import compress, product
+
 import numpy as np
 import pandas as pd
 from Bio.Align import substitution_matrices
 
 from driverlab.datasets.cache import remembered
-from driverlab.datasets.sites import SITE_SUBSTITUTIONS, coding_sequences, substitution_numbers
+from driverlab.datasets.sites import (
+    FIRST_OF_C,
+    SITE_SUBSTITUTIONS,
+    TO_CPG,
+    coding_sequences,
+    substitution_numbers,
+)
 from driverlab.genetic_code import RESIDUES, possible_snvs
 
 _RESIDUES = pd.Index([*RESIDUES, "unknown"])
-N_CHANGES = len(_RESIDUES) ** 2
+_CHANGES = list(product(_RESIDUES, repeat=2))
+N_CHANGES = len(_CHANGES)
+IS_MISSENSE = np.array([old != new and {old, new}.isdisjoint(["*", "unknown"]) for old, new in _CHANGES])
 _MATRIX = substitution_matrices.load("BLOSUM80")
 # By change: 0 for the mildest missense change (BLOSUM80 of 4) or an unknown one, up to 12 (BLOSUM80 of -8).
 N_SEVERITIES = 13
-CHANGE_SEVERITY = np.array(
-    [
-        int(4 - _MATRIX[old, new]) if old != new and not {old, new} & {"*", "unknown"} else 0
-        for old in _RESIDUES
-        for new in _RESIDUES
-    ]
-)
-IS_MISSENSE = np.array(
-    [old != new and not {old, new} & {"*", "unknown"} for old in _RESIDUES for new in _RESIDUES]
-)
+CHANGE_SEVERITY = np.zeros(N_CHANGES, int)
+CHANGE_SEVERITY[IS_MISSENSE] = [4 - _MATRIX[change] for change in compress(_CHANGES, IS_MISSENSE)]
 
 
 def change_numbers(mutations: pd.DataFrame) -> np.ndarray:
@@ -53,9 +55,9 @@ def cpg_probabilities(substitution: np.ndarray, change: np.ndarray) -> np.ndarra
     mixture of those possible at CpGs and elsewhere, and expectation-maximisation finds the share of each.
     """
     probability = np.zeros(len(change))
-    for number in (3, 4, 5):
+    for number in range(FIRST_OF_C, FIRST_OF_C + TO_CPG):
         rows = substitution == number
-        sites = possible_changes()[[number, number + 3]]
+        sites = possible_changes()[[number, number + TO_CPG]]
         elsewhere, at_cpg = sites / sites.sum(axis=1, keepdims=True)
         possible = sites.any(axis=0)
         seen = np.bincount(change[rows], minlength=N_CHANGES) * possible

@@ -4,14 +4,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.stats import false_discovery_control
 
 from driverlab.cohort.model import Cohort
 from driverlab.cohort.patients import with_shared_once
 from driverlab.datasets.sites import (
+    FIRST_OF_C,
     SITE_COLUMNS,
     SITE_EFFECTS,
     SITE_SUBSTITUTIONS,
+    TO_CPG,
     site_counts,
     substitution_numbers,
 )
@@ -22,6 +25,7 @@ MUTATION_KINDS = [*SITE_SUBSTITUTIONS, "inframe", "frameshift"]
 EFFECTS = [*SITE_EFFECTS, "inframe", "frameshift"]
 SILENT, MISSENSE, NONSENSE, SPLICE, INFRAME, FRAMESHIFT = range(len(EFFECTS))
 TRUNCATING_EFFECTS = [NONSENSE, SPLICE, FRAMESHIFT]
+INDEL_EFFECTS = [INFRAME, FRAMESHIFT]
 FEWEST_SILENT = 10
 LOWEST_SILENT_SHARE = 0.05  # of substitutions; the genetic code makes about a quarter of them silent
 
@@ -42,7 +46,9 @@ class Catalogue:
         The panel of each tumour.
     calls
         gene, tumour, kind (as if not at a CpG), cpg (the chance that it was), effect, change (of amino
-        acid), pos and residue (0 if unknown).
+        acid), pos, residue (0 if unknown) and row (in the mutations of `with_shared_once(cohort)`).
+    hypermutated
+        The numbers of the tumours that the cohort flags.
     """
 
     genes: pd.DataFrame
@@ -52,16 +58,21 @@ class Catalogue:
     panel: np.ndarray
     calls: pd.DataFrame
     notes: list[str] = field(default_factory=list)
+    hypermutated: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+
+    @property
+    def panel_sizes(self) -> np.ndarray:
+        return np.bincount(self.panel, minlength=self.covered.shape[1])
 
     @property
     def sequenced_share(self) -> np.ndarray:
         """By gene, the share of tumours in which it was sequenced."""
-        return self.covered @ np.bincount(self.panel, minlength=self.covered.shape[1]) / len(self.panel)
+        return self.covered @ self.panel_sizes / len(self.panel)
 
     @property
     def sites_per_tumour(self) -> np.ndarray:
         """By kind, the sites sequenced in the average tumour; at least 1, so that it can divide."""
-        return np.maximum(self.sequenced_share @ self.sites.sum(axis=2), 1)
+        return np.maximum(np.tensordot(self.sequenced_share, self.sites, 1).sum(axis=1), 1)
 
     @property
     def bases_sequenced(self) -> np.ndarray:
@@ -76,35 +87,68 @@ class Catalogue:
 
     def with_tumours(self, kept: np.ndarray) -> "Catalogue":
         """The tumours for which `kept` is true, numbered anew."""
+        number = np.cumsum(kept) - 1
         calls = self.calls[kept[self.calls.tumour]]
-        calls = calls.assign(tumour=(np.cumsum(kept) - 1)[calls.tumour])
-        return replace(self, calls=calls, panel=self.panel[kept])
+        calls = calls.assign(tumour=number[calls.tumour])
+        hypermutated = number[self.hypermutated[kept[self.hypermutated]]]
+        return replace(self, calls=calls, panel=self.panel[kept], hypermutated=hypermutated)
 
     def per_gene(self, calls: pd.DataFrame) -> np.ndarray:
-        return np.bincount(calls.gene, minlength=len(self.genes))
+        return np.bincount(calls.gene.to_numpy(), minlength=len(self.genes))
+
+    def per_tumour(self, calls: pd.DataFrame) -> np.ndarray:
+        return np.bincount(calls.tumour.to_numpy(), minlength=len(self.panel))
+
+    def per_gene_and_effect(self, calls: pd.DataFrame) -> np.ndarray:
+        cell = calls.gene.to_numpy() * len(EFFECTS) + calls.effect.to_numpy()
+        return np.bincount(cell, minlength=len(self.genes) * len(EFFECTS)).reshape(-1, len(EFFECTS))
+
+    def sum_over_sequenced(self, by_tumour: np.ndarray) -> np.ndarray:
+        """By gene, the sum of a value over the tumours in which it was sequenced."""
+        return self.covered @ np.bincount(self.panel, by_tumour, self.covered.shape[1])
+
+
+def has_effect(calls: pd.DataFrame, effects: list[int]) -> np.ndarray:
+    wanted = np.zeros(len(EFFECTS), bool)
+    wanted[effects] = True
+    return wanted[calls.effect.to_numpy()]
+
+
+def is_indel(calls: pd.DataFrame) -> np.ndarray:
+    return has_effect(calls, INDEL_EFFECTS)
+
+
+def places(gene: ArrayLike, position: ArrayLike) -> np.ndarray:
+    """One number for a gene and a base or residue. They sort by gene, and keep distances within one."""
+    return (np.asarray(gene, np.int64) << 32) + np.asarray(position, np.int64)
+
+
+def site_of(calls: pd.DataFrame) -> np.ndarray:
+    """Numbers from 0 that are equal for calls of one kind and effect at one base of one gene."""
+    base = places(calls.gene, calls.pos)
+    sort = calls.kind.to_numpy() * len(EFFECTS) + calls.effect.to_numpy()
+    return pd.factorize(base * len(MUTATION_KINDS) * len(EFFECTS) + sort)[0]
 
 
 def kind_counts(calls: pd.DataFrame) -> np.ndarray:
     """The calls of each of `MUTATION_KINDS`. A call that may be at a CpG is split between two kinds."""
-    at_cpg = np.bincount(calls.kind, calls.cpg, len(MUTATION_KINDS))
-    return np.bincount(calls.kind, minlength=len(MUTATION_KINDS)) - at_cpg + np.roll(at_cpg, 3)
+    kind = calls.kind.to_numpy()
+    at_cpg = np.bincount(kind, calls.cpg.to_numpy(), len(MUTATION_KINDS))
+    return np.bincount(kind, minlength=len(MUTATION_KINDS)) - at_cpg + np.roll(at_cpg, TO_CPG)
 
 
 def has_silent_calls(calls: pd.DataFrame) -> bool:
     """Whether there are enough silent calls for a background, and not just a few that escaped a filter."""
-    silent, substitutions = (
-        (calls.effect == SILENT).sum(),
-        (calls.kind < MUTATION_KINDS.index("inframe")).sum(),
-    )
+    silent, substitutions = (calls.effect == SILENT).sum(), (~is_indel(calls)).sum()
     return silent >= max(FEWEST_SILENT, LOWEST_SILENT_SHARE * substitutions)
 
 
 def ranked(table: pd.DataFrame) -> pd.DataFrame:
     """Add Benjamini and Hochberg's q_value to a table by gene with a p_value, and put the smallest first."""
-    table = table.rename_axis("gene").reset_index()
+    table = table.sort_index().rename_axis("gene").reset_index()
     table.insert(1, "p_value", table.pop("p_value"))
     table.insert(2, "q_value", false_discovery_control(table.p_value))
-    return table.sort_values(["p_value", "gene"], ignore_index=True)
+    return table.sort_values("p_value", kind="stable", ignore_index=True)
 
 
 def site_array(table: pd.DataFrame) -> np.ndarray:
@@ -112,7 +156,8 @@ def site_array(table: pd.DataFrame) -> np.ndarray:
     sites = np.zeros((len(table), len(MUTATION_KINDS), len(EFFECTS)))
     counts = table[SITE_COLUMNS].to_numpy().reshape(len(table), len(SITE_EFFECTS), len(SITE_SUBSTITUTIONS))
     sites[:, : len(SITE_SUBSTITUTIONS), : len(SITE_EFFECTS)] = counts.transpose(0, 2, 1)
-    sites[:, -2, INFRAME] = sites[:, -1, FRAMESHIFT] = table.length
+    sites[:, MUTATION_KINDS.index("inframe"), INFRAME] = table.length
+    sites[:, MUTATION_KINDS.index("frameshift"), FRAMESHIFT] = table.length
     return sites
 
 
@@ -121,36 +166,44 @@ def make_catalogue(cohort: Cohort, sites: pd.DataFrame | None = None) -> Catalog
 
     A mutation that related samples share happened once, and is counted once.
     """
-    table, notes = site_counts(cohort.build) if sites is None else sites, []
-    covered, panel = np.ones((len(table), 1), bool), np.zeros(len(cohort.sample_table), int)
-    if cohort.panels:
-        panel, names = pd.factorize(cohort.sample_table.panel)
-        covered = np.column_stack([table.index.isin(cohort.panels[name]) for name in names])
-        table, covered = table[covered.any(axis=1)], covered[covered.any(axis=1)]
+    table = site_counts(cohort.build) if sites is None else sites
+    coverage = cohort.covered(table.index)
+    panel = coverage.index.get_indexer(cohort.panel_of)
+    covered = coverage.to_numpy().T
+    on_some_panel = covered.any(axis=1)
+    table, covered = table[on_some_panel], covered[on_some_panel]
 
-    mutations = with_shared_once(cohort).mutations
+    mutations, notes = with_shared_once(cohort).mutations, []
     coding = (mutations.consequence != "noncoding").to_numpy()
-    inherited = coding & _is_common(mutations)
+    inherited = coding & is_common(mutations)
     if inherited.any():
         notes.append(f"The gene test leaves out {inherited.sum():,} calls that are common in the population.")
-    gene = table.index.get_indexer(mutations.gene)
-    tumour = cohort.sample_table.index.get_indexer(mutations["sample"])
+    gene = _positions(mutations.gene, table.index)
+    tumour = _positions(mutations["sample"], cohort.sample_table.index)
     known = gene >= 0
     known[known] = covered[gene[known], panel[tumour[known]]]
     if (coding & ~known).any():
         notes.append(_left_out(mutations.gene[coding & ~known]))
-    usable = coding & known & ~inherited
-    calls = _classify(mutations[usable]).assign(gene=gene[usable], tumour=tumour[usable]).query("kind >= 0")
+    rows = np.flatnonzero(coding & known & ~inherited)
+    calls = _classify(mutations.iloc[rows]).assign(gene=gene[rows], tumour=tumour[rows], row=rows)
+    calls = calls[calls.kind >= 0].reset_index(drop=True)
     if not (calls.effect != SILENT).any():
         raise InputError("There is no non-silent mutation in a gene of known size, so no gene can be tested.")
-    genes, calls = table[["chrom", "start", "length"]], calls.reset_index(drop=True)
-    return Catalogue(genes, site_array(table), possible_changes(), covered, panel, calls, notes)
+    genes = table[["chrom", "start", "length"]]
+    hypermutated = np.flatnonzero(cohort.sample_table.hypermutated)
+    return Catalogue(genes, site_array(table), possible_changes(), covered, panel, calls, notes, hypermutated)
 
 
-def _is_common(mutations: pd.DataFrame) -> np.ndarray:
+def is_common(mutations: pd.DataFrame) -> np.ndarray:
     """Flagged as common, or in more than 1 of 1,000 people: more likely inherited than somatic."""
     evidence = mutations.reindex(columns=["common", "population_frequency"]).astype(float)
     return ((evidence.common == 1) | (evidence.population_frequency > 1e-3)).to_numpy()
+
+
+def _positions(values: pd.Series, index: pd.Index) -> np.ndarray:
+    """`index.get_indexer(values)`, with each distinct text looked up once."""
+    codes, names = pd.factorize(values, use_na_sentinel=False)
+    return index.get_indexer(names)[codes]
 
 
 def _left_out(genes: pd.Series) -> str:
@@ -162,42 +215,49 @@ def _left_out(genes: pd.Series) -> str:
 
 
 def _classify(mutations: pd.DataFrame) -> pd.DataFrame:
+    """The columns of `Catalogue.calls` that say what each mutation is. A silent indel has the kind -1."""
     ref, alt = (_alleles(mutations[name]) for name in ("ref", "alt"))
-    growth = alt.length.to_numpy() - ref.length.to_numpy()
+    same_length = alt.length.to_numpy() == ref.length.to_numpy()
     # A lost start or stop codon counts as missense, and a change of several bases as its first base.
-    effect = pd.Index(EFFECTS).get_indexer(mutations.consequence)
+    effect = _positions(mutations.consequence, pd.Index(EFFECTS))
     effect[effect < 0] = MISSENSE
-    kind = substitution_numbers(ref.base, alt.base)
-    kind[(kind < 0) & (growth == 0)] = 0
-    indel = (growth != 0) | (effect >= INFRAME)
-    shifts = np.isin(effect, TRUNCATING_EFFECTS)
-    kind[indel] = np.where(effect == SILENT, -1, len(SITE_SUBSTITUTIONS) + shifts)[indel]
-    effect[indel] = INFRAME + shifts[indel]
+    kind = substitution_numbers(ref.base, alt.base).clip(min=0)
+
+    indel = ~same_length | np.isin(effect, INDEL_EFFECTS)
+    silent, shifts = effect == SILENT, np.isin(effect, TRUNCATING_EFFECTS)
+    kind[indel & ~shifts], effect[indel & ~shifts] = MUTATION_KINDS.index("inframe"), INFRAME
+    kind[indel & shifts], effect[indel & shifts] = MUTATION_KINDS.index("frameshift"), FRAMESHIFT
+    kind[indel & silent] = -1
 
     change = change_numbers(mutations)
-    cpg = cpg_probabilities(kind, change) * (effect != SPLICE)
+    cpg = np.where(effect == SPLICE, 0, cpg_probabilities(kind, change))
     if "context" in mutations:
         known = is_cpg(mutations.context, ref.base)
         cpg = np.where(np.isnan(known), cpg, known)
-    cpg[(kind < 3) | indel] = 0
+    cpg[(kind < FIRST_OF_C) | indel] = 0
     place = {"pos": mutations.pos.to_numpy(), "residue": mutations.residue.fillna(0).to_numpy(int)}
     return pd.DataFrame({"kind": kind, "cpg": cpg, "effect": effect, "change": change, **place})
 
 
 def _alleles(alleles: pd.Series) -> pd.DataFrame:
+    """Each allele's first base and length."""
     codes, names = pd.factorize(alleles)
-    table = pd.DataFrame(
-        {"base": [name[:1] for name in names], "length": [len(name.strip("-")) for name in names]}
-    )
-    return table.iloc[codes]
+    bases = pd.Categorical([name[:1] for name in names])
+    lengths = [len(name.strip("-")) for name in names]
+    return pd.DataFrame({"base": bases, "length": lengths}).iloc[codes]
 
 
 def is_cpg(context: pd.Series, ref: pd.Series) -> np.ndarray:
     """1 or 0 where the context, on either strand, is centred on the mutated pair of bases; else NaN."""
-    middles = [
-        text[len(text) // 2 - 1 :][:3] if isinstance(text, str) and len(text) % 2 else "" for text in context
-    ]
-    codes, triplets = pd.factorize(np.array(middles, object))
-    in_cpg = np.array([float("CG" in text.upper()) if len(text) == 3 else np.nan for text in triplets])
-    strong = np.array([text[1:2].upper() in ("C", "G") for text in triplets], bool)
-    return np.where(strong[codes] == ref.isin(["C", "G"]).to_numpy(), in_cpg[codes], np.nan)
+    codes, triplets = pd.factorize(np.array([_middle_triplet(text) for text in context], object))
+    in_cpg = np.array([float("CG" in text) if text else np.nan for text in triplets])
+    at_c_or_g = np.array([text[1:2] in ("C", "G") for text in triplets], bool)
+    fits_ref = at_c_or_g[codes] == ref.isin(["C", "G"]).to_numpy()
+    return np.where(fits_ref, in_cpg[codes], np.nan)
+
+
+def _middle_triplet(context: object) -> str:
+    if not isinstance(context, str) or len(context) < 3 or len(context) % 2 == 0:
+        return ""
+    middle = len(context) // 2
+    return context[middle - 1 : middle + 2].upper()

@@ -25,20 +25,40 @@ def count_sites(genome: Genome, exons: pd.DataFrame) -> pd.DataFrame:
     pieces: dict[str, list[str]] = {}
     exons = exons.astype({"chrom": str}).sort_values(["gene", "start"])
     for gene, chrom, start, end, _ in exons[EXON_COLUMNS].itertuples(index=False):
-        pieces.setdefault(gene, []).append(
-            genome.fetch(chrom.removeprefix("chr"), start - EXON_FLANK, end + EXON_FLANK)
-        )
+        piece = genome.fetch(chrom.removeprefix("chr"), start - EXON_FLANK, end + EXON_FLANK)
+        pieces.setdefault(gene, []).append(piece)
     genes = exons.assign(length=exons.end - exons.start).groupby("gene")
     table = genes.agg({"chrom": "first", "start": "min", "length": "sum", "strand": "first"})
     readable = [set("".join(pieces[gene])) <= set("ACGT") for gene in table.index]
     table = table[np.array(readable) & (table.length % 3 == 0)]
     if table.empty:
         raise InputError(f"{genome.name} holds the whole coding sequence of none of the genes.")
-    counts = [
-        gene_sites(pieces[gene] if strand == "+" else [reverse_complement(x) for x in pieces[gene][::-1]])
-        for gene, strand in table.strand.items()
-    ]
+    for gene in table.index[table.strand == "-"]:
+        pieces[gene] = [reverse_complement(piece) for piece in reversed(pieces[gene])]
+    counts = [gene_sites(pieces[gene]) for gene in table.index]
     return table.drop(columns="strand").join(pd.DataFrame(counts, table.index))
+
+
+def refuse_other_build(genome: Genome, exons: pd.DataFrame, source: str) -> None:
+    """Refuse a genome in which most of the genes that it holds do not begin with ATG where `exons` say."""
+    exons = exons.astype({"chrom": str}).sort_values("start")
+    first = exons[exons.strand == "+"].drop_duplicates("gene")
+    last = exons[exons.strand == "-"].drop_duplicates("gene", keep="last")
+
+    def triplets(chroms: pd.Series, starts: pd.Series) -> list[str]:
+        places = zip(chroms.str.removeprefix("chr"), starts, strict=True)
+        return [genome.fetch(chrom, start, start + 3) for chrom, start in places]
+
+    codons = [
+        *triplets(first.chrom, first.start),
+        *map(reverse_complement, triplets(last.chrom, last.end - 3)),
+    ]
+    held = [codon for codon in codons if "N" not in codon]
+    if 2 * held.count("ATG") < len(held):
+        raise InputError(
+            f"{genome.name} does not fit {source}: only {held.count('ATG'):,} of {len(held):,} genes begin "
+            "with ATG there. Give the genome of the same build."
+        )
 
 
 def gene_sites(exons: list[str]) -> pd.Series:

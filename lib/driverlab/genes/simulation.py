@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from driverlab.datasets.sites import SITE_SUBSTITUTIONS
+from driverlab.datasets.sites import SITE_SUBSTITUTIONS, TO_CPG
 from driverlab.genes.amino_acids import IS_MISSENSE, N_CHANGES
 from driverlab.genes.catalogue import MISSENSE, Catalogue, kind_counts
 
@@ -28,8 +28,8 @@ def draw_calls(
     columns = {
         "gene": gene,
         "tumour": tumours,
-        "kind": kind - 3 * at_cpg,
-        "cpg": 1.0 * at_cpg,
+        "kind": np.where(at_cpg, kind - TO_CPG, kind),
+        "cpg": at_cpg.astype(float),
         "effect": effect,
     }
     calls = pd.DataFrame(columns).assign(change=change, pos=offset + 1, residue=offset // 3 + 1)

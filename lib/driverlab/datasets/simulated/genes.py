@@ -59,6 +59,17 @@ def intogen() -> pd.DataFrame:
     return dietlein().assign(in_census=lambda table: table.index % 6 > 0)
 
 
+@stands_in_for(real.drivers_by_cancer_type)
+def drivers_by_cancer_type() -> pd.DataFrame:
+    return bailey()
+
+
+@stands_in_for(real.listed_hotspots)
+def listed_hotspots() -> pd.DataFrame:
+    residues = world.residues().query("is_hotspot")
+    return residues[["gene", "residue"]].assign(inframe=False).reset_index(drop=True)
+
+
 @stands_in_for(real.panel)
 def panel(name: str) -> pd.DataFrame:
     size = {"msk/panel_341": 60, "msk/panel_410": 80, "ding/panel": 200}[name]

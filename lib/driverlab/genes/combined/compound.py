@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from driverlab.compiling import compiled
 
 
 class Factor(NamedTuple):
@@ -16,9 +17,19 @@ class Factor(NamedTuple):
     def rows(self, genes: np.ndarray) -> "Factor":
         return Factor(self.share[genes], self.shape[genes], self.rate[genes])
 
+    def where(self, kept: np.ndarray, other: "Factor") -> "Factor":
+        """This factor in the genes for which `kept` is true, and `other` in the rest."""
+        return Factor(*(np.where(kept[:, None], *parts) for parts in zip(self, other, strict=True)))
+
     @property
     def mean(self) -> np.ndarray:
         return (self.share * self.shape / self.rate).sum(axis=1)
+
+    @property
+    def overall_shape(self) -> np.ndarray:
+        """The shape of the one gamma distribution that has the mixture's mean and variance."""
+        square = (self.share * self.shape * (self.shape + 1) / self.rate**2).sum(axis=1)
+        return self.mean**2 / (square - self.mean**2)
 
 
 def compound_tails(
@@ -32,7 +43,7 @@ def compound_tails(
     return _tails(observed, first, tuple(first_factor), second, tuple(second_factor)).clip(1e-300, 1)
 
 
-@njit(cache=True)
+@compiled()
 def _tails(observed: np.ndarray, first: np.ndarray, one: tuple, second: np.ndarray, two: tuple) -> np.ndarray:
     result = np.ones(len(observed))
     for gene in np.flatnonzero(observed):
@@ -43,7 +54,7 @@ def _tails(observed: np.ndarray, first: np.ndarray, one: tuple, second: np.ndarr
     return result
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _distribution(
     means: np.ndarray, share: np.ndarray, shape: np.ndarray, rate: np.ndarray, goal: int
 ) -> np.ndarray:
