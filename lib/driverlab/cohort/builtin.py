@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from driverlab.cohort.model import Cohort
+from driverlab.cohort.patients import hypermutated
 from driverlab.cohort.read import read_cohort
 from driverlab.datasets import genes, metabric, tumours
 from driverlab.datasets.cache import stored
@@ -10,7 +11,7 @@ from driverlab.datasets.cache import stored
 
 @stored
 def tcga_cohort(study: str) -> Cohort:
-    """Exomes of one of `tumours.MC3_COHORTS`, or of `LUAD_firehose`. Flagged calls stay, with `flags`."""
+    """Exomes of one of `tumours.STUDIES`. Flagged calls stay, with `flags`."""
     cohort = read_cohort(tumours.tcga_calls(study), build="GRCh37", exome=True)
     return replace(cohort, sample_table=cohort.sample_table.assign(cancer_type=study.split("_")[0]))
 
@@ -23,11 +24,9 @@ def msk_cohort() -> Cohort:
     panels = {name: list(genes.panel(name).gene) for name in sorted(samples.panel.unique())}
     sequenced = sorted(set().union(*panels.values()))
     cohort = read_cohort(tumours.msk_calls(), samples=samples.index, genes=sequenced, build="GRCh37")
-    return replace(
-        cohort,
-        sample_table=samples.join(cohort.sample_table[["burden", "lineage", "hypermutated"]]),
-        panels=panels,
-    )
+    samples = samples.join(cohort.sample_table[["burden", "lineage"]])
+    samples["hypermutated"] = hypermutated(samples, panels)
+    return replace(cohort, sample_table=samples, panels=panels)
 
 
 def metabric_cohort() -> Cohort:

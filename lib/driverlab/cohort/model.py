@@ -10,6 +10,7 @@ TRUNCATING = ["nonsense", "frameshift", "splice"]
 NON_SILENT = ["missense", "inframe", "nonstop", "start_lost", *TRUNCATING]
 CONSEQUENCES = [*NON_SILENT, "silent", "noncoding"]
 EXOME = "exome"  # in `sample_table.panel`: every gene was sequenced
+WIDELY = 0.75  # of the most tumours that any gene was sequenced in
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,9 +23,10 @@ class Cohort:
         its parts ref_aa, residue and alt_aa. Where the source has them: context, flags, common,
         population_frequency, sift, polyphen, cadd, condel, biotype.
     sample_table
-        One row per sequenced tumour, mutated or not, indexed by sample. It has patient, hypermutated,
-        lineage (the first sample that it shares many mutations with, or itself), and where known
-        cancer_type. If any tumour is on a panel, `panel` names each one's: a key of `panels`, or `EXOME`.
+        One row per sequenced tumour, mutated or not, indexed by sample. It has patient, burden (its coding
+        mutations), hypermutated, lineage (the first sample that it shares many mutations with, or itself),
+        and where known cancer_type. If any tumour is on a panel, `panel` names each one's: a key of
+        `panels`, or `EXOME`.
     build
         `GRCh37` or `GRCh38`.
     dropped
@@ -77,6 +79,11 @@ class Cohort:
         covered = self.covered(genes)
         sizes = self.panel_of.value_counts()[covered.index]
         return pd.Series(sizes.to_numpy() @ covered.to_numpy(), covered.columns)
+
+    def widely_sequenced(self, genes: Iterable[str]) -> list[str]:
+        """Those of these genes that had a like chance to be found: the background for enrichment."""
+        tumours = self.tumours_sequenced(genes)
+        return list(tumours.index[tumours >= WIDELY * tumours.max()])
 
     def with_samples(self, samples: Iterable[str]) -> "Cohort":
         """The same cohort, cut down to these tumours."""

@@ -1,4 +1,4 @@
-"""Whose tumours these are: one sample per patient, undeclared relatives, and hypermutated tumours."""
+"""Whose tumours these are: one sample per patient, and what relatives and burden mean for the tests."""
 
 import re
 from collections.abc import Mapping
@@ -6,18 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from driverlab.cohort.exons import coding_lengths, site_numbers
-from driverlab.cohort.model import Cohort
+from driverlab.cohort.exons import coding_lengths
+from driverlab.cohort.model import EXOME, Cohort
+from driverlab.cohort.relatives import variant_numbers
 from driverlab.errors import InputError
 from driverlab.formats.text import some
 
 _TCGA = re.compile(r"(TCGA[-.]\w\w[-.]\w{4})(?:[-.](\d\d)[A-Z]?(?:[-.]\d\d[A-Z]?(?:[-.]\w{4}[-.]\d\d)?)?)?")
 _MSK = re.compile(r"((?:GENIE-MSK-)?P-\d{7})-T\d\d-\w{3}")
+_PRIMARY_CODES = ("01", "03", "09")  # solid tumour, blood, and bone marrow
 HYPERMUTATED_PER_BASE = 15e-6  # about 500 coding mutations in an exome
 FEWEST_FOR_HYPERMUTATED = 30  # on a small panel, a handful of drivers would pass the limit per base
+FEWEST_FOR_OWN_FENCE = 20  # tumours on one panel; fewer give poor quartiles
 
 
 def patient_in_name(sample: str) -> str:
@@ -47,45 +48,38 @@ def one_per_patient(samples: list[str], patients: Mapping[str, str], with_rows: 
 
     def rank(sample: str) -> tuple[bool, bool, str]:
         barcode = _TCGA.fullmatch(sample)
-        return sample not in with_rows, bool(barcode and barcode[2] not in ("01", "03", "09")), sample
+        is_not_primary = barcode is not None and barcode[2] not in _PRIMARY_CODES
+        return sample not in with_rows, is_not_primary, sample
 
-    patient = pd.Series(
-        {name: patients.get(name) or patient_in_name(name) for name in sorted(samples, key=rank)}
-    )
-    kept = patient.drop_duplicates()
-    return kept[[name for name in samples if name in kept]].rename_axis("sample").to_frame("patient")
-
-
-def lineages(calls: pd.DataFrame, samples: pd.Index) -> pd.Series:
-    """By sample, the first of the samples with which it shares too many rare mutations to be unrelated.
-
-    That is at least 3, and a quarter of the smaller one's mutations. Rare means in at most 10 samples.
-    """
-    variant = _variant_numbers(calls)
-    codes, names = pd.factorize(calls["sample"])
-    sample = samples.get_indexer(names)[codes]
-    carriers = np.bincount(variant)[variant]
-    is_rare = (carriers > 1) & (carriers <= 10)
-    shape = len(samples), len(variant)
-    holds = sparse.csr_array((np.ones(is_rare.sum()), (sample[is_rare], variant[is_rare])), shape)
-    shared = (holds @ holds.T).tocoo()
-    burden = np.bincount(sample, minlength=len(samples))
-    shared.data = shared.data >= np.maximum(3, np.minimum(burden[shared.row], burden[shared.col]) / 4)
-    shared.eliminate_zeros()
-    return samples.to_series().groupby(connected_components(shared)[1]).transform("first")
-
-
-def _variant_numbers(calls: pd.DataFrame) -> np.ndarray:
-    allele, alleles = pd.factorize(calls.alt)
-    return pd.factorize(site_numbers(calls.chrom, calls.pos) * len(alleles) + allele)[0]
+    sample_of: dict[str, str] = {}
+    for name in sorted(samples, key=rank):
+        sample_of.setdefault(patients.get(name) or patient_in_name(name), name)
+    patient_of = {name: patient for patient, name in sample_of.items()}
+    kept = pd.Index([name for name in samples if name in patient_of], name="sample")
+    return pd.DataFrame({"patient": kept.map(patient_of)}, kept)
 
 
 def is_hypermutated(counts: np.ndarray, bases: np.ndarray | float) -> np.ndarray:
     """Whether each tumour's coding mutations exceed 15 per Mb sequenced, and Tukey's upper fence."""
-    burden = counts / bases
-    low, high = np.percentile(burden, [25, 75])
-    is_outlier = burden > max(HYPERMUTATED_PER_BASE, high + 1.5 * (high - low))
+    rate = counts / bases
+    low, high = np.percentile(rate, [25, 75])
+    is_outlier = rate > max(HYPERMUTATED_PER_BASE, high + 1.5 * (high - low))
     return is_outlier & (counts >= FEWEST_FOR_HYPERMUTATED)
+
+
+def hypermutated(samples: pd.DataFrame, panels: Mapping[str, list[str]]) -> pd.Series:
+    """By row of a table with burden, and with panel if there are any, `is_hypermutated` for its coverage.
+
+    Panels are rich in drivers, and so have higher rates than exomes. Each has its own fence if it can.
+    """
+    panel = samples.panel if panels else pd.Series(EXOME, samples.index)
+    bases = panel.map({name: coding_bases(panels.get(name)) for name in panel.unique()}).to_numpy()
+    counts = samples.burden.to_numpy()
+    flags = is_hypermutated(counts, bases)
+    for rows in panel.groupby(panel).indices.values():
+        if len(rows) >= FEWEST_FOR_OWN_FENCE:
+            flags[rows] = is_hypermutated(counts[rows], bases[rows])
+    return pd.Series(flags, samples.index)
 
 
 def coding_burden(calls: pd.DataFrame, samples: pd.Index) -> pd.Series:
@@ -97,12 +91,14 @@ def coding_burden(calls: pd.DataFrame, samples: pd.Index) -> pd.Series:
 def coding_bases(panel: list[str] | None) -> float:
     """The coding sequence of a panel, or of the exome. A gene of unknown length counts as the median."""
     lengths = coding_lengths()
-    return (lengths if panel is None else lengths.reindex(panel).fillna(lengths.median())).sum()
+    if panel is None:
+        return lengths.sum()
+    return max(lengths.reindex(panel).fillna(lengths.median()).sum(), 1)
 
 
 def with_shared_once(cohort: Cohort) -> Cohort:
     """The cohort with a mutation that related samples share counted in the first of them only."""
     mutations = cohort.mutations
     lineage = mutations["sample"].map(cohort.sample_table.lineage)
-    is_copy = pd.DataFrame({"lineage": lineage, "variant": _variant_numbers(mutations)}).duplicated()
+    is_copy = pd.DataFrame({"lineage": lineage, "variant": variant_numbers(mutations)}).duplicated()
     return replace(cohort, mutations=mutations[~is_copy].reset_index(drop=True)) if is_copy.any() else cohort

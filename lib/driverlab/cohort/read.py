@@ -22,6 +22,7 @@ from driverlab.formats.effects import with_effects
 from driverlab.formats.genome import Genome
 from driverlab.formats.lists import Names, named_patients, read_names, read_patients, read_sample_files
 from driverlab.formats.pairs import Normals, given_normals
+from driverlab.formats.panels import Panels, named_panels
 from driverlab.formats.sources import read_source
 from driverlab.formats.text import some, with_values
 from driverlab.formats.variants import tidy_variants
@@ -35,7 +36,7 @@ def read_cohort(
     source: str | Path | pd.DataFrame,
     *,
     samples: Names | None = None,
-    genes: Names | None = None,
+    genes: Panels | None = None,
     genome: str | Path | None = None,
     build: str | None = None,
     patients: Mapping[str, str] | None = None,
@@ -53,7 +54,8 @@ def read_cohort(
         Every sequenced tumour, mutated or not: a file, or the names. A table with a `file` column, or a
         mapping from files, also says which tumour each file holds.
     genes
-        The genes of the panel: a file, which may be a BED file, or the names.
+        The genes of the panel: a file, which may be a BED file, or the names. For several panels, a folder
+        or list of files, or a mapping from their names. See docs/panels.md.
     genome
         A FASTA file. It gives consequences where the source has none, and checks reference alleles.
     build
@@ -108,9 +110,8 @@ def read_cohort(
     calls = account.drop(calls, {"its consequence is missing or unknown": calls.consequence == "", **faults})
     account.notes += notes
     renamed = _renamed_genes(calls, account)
-    if genes is not None:
-        genes = genes_of_regions(genes, build)
-    calls, sample_table, panels = with_coverage(calls, sample_table, account, genes, exome, renamed)
+    given = {name: genes_of_regions(panel, build) for name, panel in named_panels(genes).items()}
+    calls, sample_table, panels = with_coverage(calls, sample_table, account, given, exome, renamed)
     dropped = dropped_table(found.calls, account.reasons())
     return Cohort(mutation_table(calls, found.calls), sample_table, build, dropped, panels, account.notes)
 
