@@ -1,3 +1,5 @@
+import string
+from dataclasses import replace
 from itertools import combinations
 
 import matplotlib.pyplot as plt
@@ -7,9 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import false_discovery_control
 
-from driverlab.datasets.gene_sets import gene_sets
+from driverlab.cohort.builtin import msk_cohort, tcga_cohort
+from driverlab.cohort.model import EXOME
+from driverlab.datasets.gene_sets import gene_sets, pathway_sets
+from driverlab.datasets.kegg_diseases import HUMAN_DISEASES
 from driverlab.datasets.simulated import world
-from driverlab.enrichment import enrich
+from driverlab.enrichment import collapse, enrich, pathways, short_terms
 from driverlab.errors import InputError
 from driverlab.papers.somatic_svm.enrichr import GENOME, enrichr
 from driverlab.plots.enrichment import dot_plot
@@ -53,6 +58,40 @@ def test_gseapy_agrees_on_the_same_background_but_corrects_for_less():
     assert both.p_value.tolist() == pytest.approx(both.p_value_ours.tolist())
     within_library = both.groupby("library").p_value.transform(false_discovery_control)
     assert both.q_value.tolist() == pytest.approx(within_library.tolist())
+
+
+def test_sets_on_the_same_genes_collapse_into_the_best_and_keep_their_q_values():
+    sets = library(best="ABCD", same="ABCDUV", mostly="ABEUV", half="ABEFUVW", apart="GH", single="EZ")
+    tested = enrich("ABCDEFGH", string.ascii_uppercase, sets)
+    table = collapse(tested).set_index("term")
+    assert table.similar.to_dict() == {"best": 1, "apart": 0, "half": 1}
+    assert table.q_value.equals(tested.set_index("term").q_value[table.index])
+
+
+def test_pathways_find_the_planted_set_once():
+    table = pathways(world.ONCOGENES + world.SUPPRESSORS, world.genes().index, tcga_cohort("GBM"))
+    assert table.term[table.q_value < 0.05].tolist() == ["Planted drivers"] and table.similar[0] >= 1
+    assert pathways([], world.genes().index, tcga_cohort("GBM")).empty
+
+
+def test_a_few_exomes_beside_a_panel_do_not_make_the_genome_the_background():
+    drivers = world.ONCOGENES + world.SUPPRESSORS
+    cohort = msk_cohort().with_genes(drivers)
+    samples = cohort.sample_table.copy()
+    samples.loc[samples.index[:10], "panel"] = EXOME
+    table = pathways([*drivers, "SIM399"], world.genes().index, replace(cohort, sample_table=samples))
+    assert table.term[0] == "Planted drivers" and (table.p_value == 1).all()
+    assert "SIM399" in table.attrs["notes"][0]
+
+
+@pytest.mark.real
+def test_real_pathways_hold_no_disease():
+    assert set(HUMAN_DISEASES) <= set(gene_sets().term.cat.categories)
+    terms = pathway_sets().term.cat.categories
+    assert {"Cell cycle", "TGF-beta signaling pathway", "Chromatin organization"} <= set(short_terms(terms))
+    # The sets are chosen by class, so these words are an independent check.
+    words = r"disease|cancer|carcinoma|leukemia|infection|HIV|influenza|mutant|defective|syndrome"
+    assert list(terms[terms.str.contains(words, case=False)]) == []
 
 
 def test_dot_plot_shows_only_overlapping_sets():

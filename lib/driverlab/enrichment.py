@@ -3,13 +3,22 @@
 `gene_sets` is a table of library, term and gene, as `datasets.gene_sets` returns it.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, hypergeom
 
+from driverlab.cohort.model import Cohort
+from driverlab.datasets.gene_sets import pathway_sets
 from driverlab.errors import InputError
+
+# GSEA's default limits, in genes. A tiny set wins on two genes, and a huge one names no mechanism.
+SMALLEST_PATHWAY, LARGEST_PATHWAY = 15, 500
+FEWEST_SHARED = 2  # one gene in a set is no pattern
+SAME_GENES = 0.5  # a set adds little once more than this share of its listed genes is in one better set
+WIDELY_SEQUENCED = 0.5  # of the tumours; a gene sequenced in fewer had much less chance to be listed
 
 
 def short_terms(terms: pd.Series) -> pd.Series:
@@ -26,14 +35,58 @@ def enrich(genes: Iterable[str], sequenced: Iterable[str], gene_sets: pd.DataFra
     listed, background = set(genes), set(sequenced)
     if outside := sorted(listed - background):
         raise InputError(f"{len(outside)} listed genes, such as {outside[0]}, are not among those sequenced.")
-    members = gene_sets[gene_sets.gene.isin(background)].reset_index(drop=True)
-    sets = members.assign(hit=members.gene.isin(listed)).groupby(["library", "term"], observed=True)
-    table = sets.hit.agg(overlap="sum", set_size="size").reset_index().astype({"library": str, "term": str})
+    members = gene_sets[gene_sets.gene.isin(background)]
+    sets = members.groupby(["library", "term"], observed=True)
+    table = sets.size().reset_index(name="set_size").astype({"library": str, "term": str})
+    is_hit = members.gene.isin(listed).to_numpy()
+    hits: list[list[str]] = [[] for _ in range(len(table))]
+    for number, gene in zip(sets.ngroup()[is_hit], members.gene[is_hit], strict=True):
+        hits[number].append(gene)
+    table.insert(2, "overlap", np.array([len(genes) for genes in hits], int))
     table["expected"] = table.set_size * len(listed) / max(len(background), 1)
     # Many sets share both counts, and each tail is slow.
     (overlap, size), same = np.unique(table[["overlap", "set_size"]].T, axis=1, return_inverse=True)
     table["p_value"] = hypergeom.sf(overlap - 1, len(background), size, len(listed))[same.ravel()]
     table["q_value"] = false_discovery_control(table.p_value)
-    hits = members.gene.astype(object)[members.gene.isin(listed)].sort_values()
-    table["genes"] = (" " + hits).groupby(sets.ngroup()).sum().str[1:].reindex(table.index, fill_value="")
+    table["genes"] = pd.Series([" ".join(sorted(genes)) for genes in hits], dtype=object)
     return table.sort_values("p_value", kind="stable", ignore_index=True)
+
+
+def collapse(table: pd.DataFrame) -> pd.DataFrame:
+    """Of a table from `enrich`, the sets that do not rest on the genes of a better one.
+
+    `similar` counts the sets that each stands for. The q-values still allow for every set tested.
+    """
+    table = table[table.overlap >= FEWEST_SHARED].sort_values("p_value", kind="stable")
+    kept: dict[int, set[str]] = {}
+    similar: Counter[int] = Counter()
+    for row, text in enumerate(table.genes):
+        genes = set(text.split())
+        closest = max(kept, key=lambda better: len(genes & kept[better]), default=None)
+        if closest is not None and len(genes & kept[closest]) > SAME_GENES * len(genes):
+            similar[closest] += 1
+        else:
+            kept[row] = genes
+    counts = np.array([similar[row] for row in kept], int)
+    return table.iloc[list(kept)].assign(similar=counts).reset_index(drop=True)
+
+
+def pathways(drivers: Iterable[str], tested: Iterable[str], cohort: Cohort) -> pd.DataFrame:
+    """The pathways that a cohort's driver genes share: `enrich` on `pathway_sets`, and then `collapse`.
+
+    The background is the `tested` genes that were sequenced in most of the cohort's tumours. Against the
+    genome, any few genes of a cancer panel would look enriched. `attrs["notes"]` names drivers left out.
+    """
+    drivers = set(drivers)
+    tumours = cohort.tumours_sequenced(sorted(drivers.union(tested)))
+    background = set(tumours.index[tumours >= WIDELY_SEQUENCED * len(cohort.sample_table)])
+    sets = pathway_sets()
+    sizes = sets.groupby(["library", "term"], observed=True).gene.transform("size")
+    sets = sets[sizes.between(SMALLEST_PATHWAY, LARGEST_PATHWAY)]
+    table = collapse(enrich(drivers & background, background, sets))
+    table.attrs["notes"] = []
+    if left_out := sorted(drivers - background):
+        table.attrs["notes"].append(
+            f"Pathways leave out the genes that most tumours were not sequenced for: {', '.join(left_out)}."
+        )
+    return table

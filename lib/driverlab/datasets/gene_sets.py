@@ -4,6 +4,7 @@ import pandas as pd
 
 from driverlab.datasets.cache import cached_table
 from driverlab.datasets.fetch import fetch
+from driverlab.datasets.kegg_diseases import HUMAN_DISEASES
 from driverlab.datasets.symbols import resolve_listed
 
 LIBRARIES = [
@@ -14,6 +15,9 @@ LIBRARIES = [
     "GO_Molecular_Function_2018",
     "ChEA_2015",
 ]
+# These two say which of their sets are diseases. GO's processes would add the growth of unrelated organs.
+PATHWAY_LIBRARIES = ["KEGG_2019_Human", "Reactome_2016"]
+REACTOME_DISEASE = "Disease Homo sapiens R-HSA-1643685"
 
 
 def _read_library(library: str) -> pd.DataFrame:
@@ -26,10 +30,28 @@ def _read_library(library: str) -> pd.DataFrame:
     return sets.assign(library=library, gene=sets.gene.str.split()).explode("gene").dropna()
 
 
+def _read_libraries(libraries: list[str]) -> pd.DataFrame:
+    table = pd.concat(map(_read_library, libraries), ignore_index=True)
+    symbols = pd.Series(table.gene.unique())
+    table["gene"] = table.gene.map(resolve_listed(symbols).set_axis(symbols))
+    return table[["library", "term", "gene"]].drop_duplicates(ignore_index=True)
+
+
 @cached_table
 def gene_sets() -> pd.DataFrame:
     """One row per member of a set in any of `LIBRARIES`: library, term, gene."""
-    table = pd.concat(map(_read_library, LIBRARIES), ignore_index=True)
-    symbols = pd.Series(table.gene.unique())
-    table["gene"] = table.gene.map(resolve_listed(symbols).set_axis(symbols))
-    return table[["library", "term", "gene"]].astype("category").drop_duplicates(ignore_index=True)
+    return _read_libraries(LIBRARIES).astype("category")
+
+
+@cached_table
+def pathway_sets() -> pd.DataFrame:
+    """Like `gene_sets`, for `PATHWAY_LIBRARIES` without their diseases.
+
+    This copy of Reactome lacks the hierarchy. But a set holds all the genes of the sets below it, so the
+    diseases are among those that lie wholly within the set `Disease`. A few others go with them.
+    """
+    kegg, reactome = (_read_libraries([library]) for library in PATHWAY_LIBRARIES)
+    in_disease = reactome.gene.isin(reactome.gene[reactome.term == REACTOME_DISEASE])
+    within_disease = in_disease.groupby(reactome.term).transform("all")
+    kept = [kegg[~kegg.term.isin(HUMAN_DISEASES)], reactome[~within_disease]]
+    return pd.concat(kept, ignore_index=True).astype("category")

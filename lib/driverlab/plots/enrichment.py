@@ -7,34 +7,44 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from driverlab.enrichment import short_terms
 from driverlab.plots.theme import MUTED, PALETTE
 
+LONGEST_LABEL = 62
+
 
 def dot_plot(results: Mapping[str, pd.DataFrame], top: int = 10, alpha: float = 0.05) -> Figure:
-    """For each title, the `top` sets of a table from `enrichment.enrich`. A dot grows with its overlap."""
-    figure, axes = plt.subplots(
-        len(results), figsize=(9, 0.6 + len(results) * (0.5 + 0.21 * top)), sharex=True, squeeze=False
-    )
+    """For each title, the `top` sets of a table from `enrich` or `pathways`. A dot grows with its overlap."""
+    best = {title: table[table.overlap > 0].nsmallest(top, "p_value") for title, table in results.items()}
+    rows = max(3, *map(len, best.values()))
+    size = (9, 0.9 + len(results) * (0.5 + 0.21 * rows))
+    figure, axes = plt.subplots(len(results), figsize=size, sharex=True, squeeze=False)
     libraries = sorted(set().union(*(table.library.unique() for table in results.values())))
-    handles = {}
-    for ax, (title, table) in zip(axes.flat, results.items(), strict=True):
-        best = table[table.overlap > 0].nsmallest(top, "p_value").reset_index(drop=True)
-        for library, sets in best.groupby("library"):
-            colour = PALETTE[libraries.index(library) % len(PALETTE)]
-            strength = -np.log10(sets.q_value.clip(lower=1e-300))
-            ax.scatter(strength, sets.index, 15 + 110 * sets.overlap / best.overlap.max(), color=colour)
-            handles[library.replace("_", " ")] = plt.Line2D([], [], marker="o", ls="", color=colour)
-        terms = short_terms(best.term)
-        labels = [
-            f"{textwrap.shorten(term, 58, placeholder='…')} ({overlap}/{size})"
-            for term, overlap, size in zip(terms, best.overlap, best.set_size, strict=True)
-        ]
-        ax.set_yticks(best.index, labels, size=8)
-        ax.set(title=title if len(best) else f"{title}: no set overlaps", ylim=(top - 0.3, -0.7))
-        handles[f"q = {alpha}"] = ax.axvline(-np.log10(alpha), color=MUTED, ls="--", lw=1)
-    ax.set_xlabel(r"$-\log_{10} q$; in brackets, listed genes / genes of the set")
-    names = sorted(handles)
-    figure.legend([handles[name] for name in names], names, loc="outside lower center", ncols=4, fontsize=8)
+    colours = {library: PALETTE[number % len(PALETTE)] for number, library in enumerate(libraries)}
+    for ax, (title, sets) in zip(axes.flat, best.items(), strict=True):
+        strength = -np.log10(sets.q_value.clip(lower=1e-300).to_numpy(float))
+        areas = 15 + 110 * sets.overlap.to_numpy(float) / max([1, *sets.overlap])
+        ax.scatter(strength, range(len(sets)), areas, [colours[library] for library in sets.library])
+        ax.set_yticks(range(len(sets)), _labels(sets), size=8, parse_math=False)
+        ax.set_title(title if len(sets) else f"{title}: no set overlaps", y=1, parse_math=False)
+        ax.set_ylim(rows - 0.3, -0.7)
+        threshold = ax.axvline(-np.log10(alpha), color=MUTED, ls="--", lw=1, label=f"q = {alpha}")
+    ax.set_xlabel("\N{MINUS SIGN}log₁₀ q; in brackets, listed genes / genes of the set")
+    shown = sorted(set().union(*(sets.library for sets in best.values())))
+    keys = [Line2D([], [], marker="o", ls="", color=colours[name]) for name in shown]
+    names = [name.replace("_", " ") for name in shown]
+    legend = figure.legend(
+        [*keys, threshold], [*names, threshold.get_label()], loc="outside lower center", ncols=4, fontsize=8
+    )
+    plt.setp(legend.get_texts(), parse_math=False)
     return figure
+
+
+def _labels(sets: pd.DataFrame) -> list[str]:
+    terms = short_terms(sets.term.astype(str))
+    return [
+        f"{textwrap.shorten(term, LONGEST_LABEL, placeholder='…')} ({overlap}/{size})"
+        for term, overlap, size in zip(terms, sets.overlap, sets.set_size, strict=True)
+    ]
