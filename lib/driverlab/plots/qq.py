@@ -4,13 +4,17 @@ from collections.abc import Mapping
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
-from scipy.stats import beta
+from scipy.special import betaincinv
 
 from driverlab.plots.theme import MUTED
 
 CEILING = 12
+MOST_POINTS = 400  # spread over the ranks on a log scale; more would only overlap
+LOG_P = "\N{MINUS SIGN}log₁₀ p"
 
 
 def qq_plots(panels: Mapping[str, Mapping[str, ArrayLike]]) -> Figure:
@@ -20,20 +24,42 @@ def qq_plots(panels: Mapping[str, Mapping[str, ArrayLike]]) -> Figure:
     """
     figure, axes = plt.subplots(1, len(panels), figsize=(0.8 + 3.3 * len(panels), 3.6), squeeze=False)
     for ax, (title, tests) in zip(axes[0], panels.items(), strict=True):
-        for label, values in tests.items():
-            p = np.asarray(values, float)
-            p = np.sort(p[~np.isnan(p)])
-            ranks = np.unique(np.geomspace(1, max(len(p), 1), 400).round().astype(int))[: len(p)]
-            expected = -np.log10(ranks / (len(p) + 1))
-            observed = -np.log10(np.maximum(p[ranks - 1], 10.0**-CEILING))
-            shown = observed < CEILING
-            (dots,) = ax.plot(expected[shown], observed[shown], ".", markersize=4, label=label)
-            ax.plot(expected[~shown], observed[~shown], "^", markersize=3, color=dots.get_color())
-        band = -np.log10(beta.ppf([[0.025], [0.975]], ranks, len(p) + 1 - ranks))
-        ax.fill_between(expected, *band, color=MUTED, alpha=0.25, linewidth=0)
-        ax.plot(expected, expected, color=MUTED, linewidth=1)
-        ax.set(title=title, xlabel="Expected $-\\log_{10} p$", ylim=(0, None))
+        lines, most = [], 0
+        for values in tests.values():
+            p_values = np.asarray(values, float)
+            p_values = np.sort(p_values[~np.isnan(p_values)])
+            lines.append(_draw_points(ax, p_values))
+            most = max(most, len(p_values))
+        _draw_band(ax, most)
+        ax.set(xlabel=f"Expected {LOG_P}", ylim=(0, None))
+        ax.set_title(title, y=1, parse_math=False)
         if len(tests) > 1:
-            ax.legend(loc="upper left", fontsize="small", markerscale=2, handletextpad=0.1)
-    axes[0, 0].set_ylabel("Observed $-\\log_{10} p$")
+            legend = ax.legend(
+                lines, tests, loc="upper left", fontsize="small", markerscale=2, handletextpad=0
+            )
+            plt.setp(legend.get_texts(), parse_math=False)
+    axes[0, 0].set_ylabel(f"Observed {LOG_P}")
     return figure
+
+
+def _ranks(size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The ranks to draw, and where chance puts them."""
+    ranks = np.unique(np.geomspace(1, max(size, 1), MOST_POINTS).round().astype(int))[:size]
+    return ranks, -np.log10(ranks / (size + 1))
+
+
+def _draw_points(ax: Axes, p_values: np.ndarray) -> Line2D:
+    ranks, expected = _ranks(len(p_values))
+    observed = -np.log10(np.maximum(p_values[ranks - 1], 10.0**-CEILING))
+    shown = observed < CEILING
+    (dots,) = ax.plot(expected[shown], observed[shown], ".", markersize=4)
+    ax.plot(expected[~shown], observed[~shown], "^", markersize=3, color=dots.get_color())
+    return dots
+
+
+def _draw_band(ax: Axes, size: int) -> None:
+    """The p-value of each rank follows a beta distribution, if all are uniform."""
+    ranks, expected = _ranks(size)
+    band = -np.log10(betaincinv(ranks, size + 1 - ranks, [[0.025], [0.975]]))
+    ax.fill_between(expected, *band, color=MUTED, alpha=0.25, linewidth=0)
+    ax.plot(expected, expected, color=MUTED, linewidth=1)
