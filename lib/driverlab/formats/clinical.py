@@ -83,7 +83,7 @@ def read_clinical(source: ClinicalSource) -> dict[str, pd.DataFrame]:
         tables = {"the clinical table": table.loc[:, ~table.columns.duplicated()].apply(as_text)}
     else:
         paths = [source] if isinstance(source, str | Path) else source
-        files = [file for path in paths for file in _files(Path(path).expanduser())]
+        files = [file for path in paths for file in clinical_files(Path(path).expanduser())]
         names = [file.name for file in files]
         is_told_by_name = len(set(names)) == len(names)
         tables = {
@@ -94,7 +94,8 @@ def read_clinical(source: ClinicalSource) -> dict[str, pd.DataFrame]:
     return {name: table for name, table in tables.items() if len(table)}
 
 
-def _files(path: Path) -> Sequence[Path]:
+def clinical_files(path: Path) -> Sequence[Path]:
+    """The file itself, or the clinical tables of a folder."""
     if not path.is_dir():
         return [path]
     of_gdc = [path / name for name in ("clinical.tsv", "follow_up.tsv")]
