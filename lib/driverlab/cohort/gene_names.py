@@ -54,10 +54,10 @@ def with_settled_genes(
     is_date = by_value(name, lambda text: bool(_DATE.fullmatch(text.upper())), bool)
     in_exon = genes_at(open_rows, build)
     in_gene = in_exon.mask(in_exon == "", genes_at(open_rows, build, introns=True))
-    meanings = [approved_meanings(old) for old in name]
+    meanings = by_value(name, approved_meanings, object).tolist()
     is_old_name = pd.Series(list(map(bool, meanings)), name.index, bool)
     means_gene = pd.Series(
-        [gene in own for gene, own in zip(in_gene, meanings, strict=True)], name.index, bool
+        [gene in own for gene, own in zip(in_gene.tolist(), meanings, strict=True)], name.index, bool
     )
     # An intron names the gene only where the row's own name does not speak against it.
     trusts_intron = is_date | (name == "") | means_gene

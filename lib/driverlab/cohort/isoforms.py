@@ -9,12 +9,12 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from Bio.Seq import complement, translate
+from Bio.Seq import complement
 
 from driverlab.cohort.exons import known_exons, site_numbers
 from driverlab.datasets.cache import remembered
 from driverlab.datasets.reference import usual_numbering
-from driverlab.formats.effects import change_parts, effect_of, short_change
+from driverlab.formats.effects import AMINO_ACID_OF, change_parts, effect_of, short_change
 from driverlab.formats.text import TEXT, with_values
 from driverlab.genetic_code import CODONS
 
@@ -100,8 +100,8 @@ def _can_cause(ref: str, alt: str, is_reverse: bool, phase: int, ref_aa: str, al
     """Whether some codon of `ref_aa` becomes one of `alt_aa` by this change of its base number `phase`."""
     if is_reverse:
         ref, alt = complement(ref), complement(alt)
-    changes = ((codon, codon[:phase] + alt + codon[phase + 1 :]) for codon in CODONS if codon[phase] == ref)
-    return any(translate(old + new) == ref_aa + alt_aa for old, new in changes)
+    codons = [codon for codon in CODONS if codon[phase] == ref and AMINO_ACID_OF[codon] == ref_aa]
+    return any(AMINO_ACID_OF[codon[:phase] + alt + codon[phase + 1 :]] == alt_aa for codon in codons)
 
 
 def _indel_shifts(rows: pd.DataFrame, offset: pd.Series, snv_shift: pd.Series) -> pd.Series:

@@ -9,7 +9,7 @@ from Bio.Seq import reverse_complement
 
 from driverlab.formats.columns import SCORES
 from driverlab.formats.effects import change_parts
-from driverlab.formats.text import TEXT, by_value, is_blank, with_values
+from driverlab.formats.text import by_value, is_blank, with_values
 from driverlab.formats.verdicts import INHERITED_WORDS, may_be_inherited
 
 _CORE = ["sample", "gene", "chrom", "pos", "ref", "alt", "consequence"]
@@ -78,11 +78,17 @@ def _objects(column: pd.Series, empty: str | None = None) -> np.ndarray:
 
 def _centred(context: pd.Series, ref: pd.Series) -> pd.Series:
     """Each context on the strand that has the reference base in its middle, else ""."""
-    lengths, middle = context.str.len(), pd.Series("", context.index, TEXT)
-    for length in lengths[(lengths % 2 == 1) & (lengths > 1)].unique():
-        middle = middle.mask(lengths == length, context.str[length // 2 : length // 2 + 1])
-    is_reversed = by_value(middle, lambda base: _COMPLEMENT.get(base, "?")) == ref
-    return with_values(context.where(middle == ref, ""), by_value(context[is_reversed], reverse_complement))
+    is_forward = _has_in_middle(context, ref)
+    rest = context[~is_forward]
+    is_reverse = _has_in_middle(rest, by_value(ref[~is_forward], lambda base: _COMPLEMENT.get(base, "")))
+    return with_values(context.where(is_forward, ""), by_value(rest[is_reverse], reverse_complement))
+
+
+def _has_in_middle(context: pd.Series, base: pd.Series) -> np.ndarray:
+    lengths, found = context.str.len().to_numpy(), np.zeros(len(context), bool)
+    for length in pd.unique(lengths[(lengths % 2 == 1) & (lengths > 1) & (base.str.len() == 1).to_numpy()]):
+        found |= (lengths == length) & (context.str[length // 2 : length // 2 + 1] == base).to_numpy()
+    return found
 
 
 def _score(text: str) -> float:

@@ -28,8 +28,18 @@ from driverlab.formats.text import some, with_values
 from driverlab.formats.variants import tidy_variants
 from driverlab.formats.verdicts import faults_of
 
-_WORKING = ["sample", "gene", "chrom", "pos", "ref", "alt", "variant_class", "protein_change", "build"]
-_WORKING += ["terms", "isoforms", "biotype", "mane", "canonical", "pick"]
+_WORKING = [
+    "sample",
+    "gene",
+    "chrom",
+    "pos",
+    "ref",
+    "alt",
+    "variant_class",
+    "protein_change",
+    "build",
+    "isoforms",
+]
 
 
 def read_cohort(
@@ -90,7 +100,9 @@ def read_cohort(
     refuse_if_not_human(calls)
     sample_table = _choose_samples(calls, samples, patients or {}, account)
     words = keep_filters.replace(",", " ").split() if isinstance(keep_filters, str) else keep_filters
-    calls = with_effects(account.drop(calls.filter(_WORKING), faults_of(calls, words)))
+    calls = with_effects(
+        account.drop(calls.filter(_WORKING), faults_of(calls, words)), found.calls.get("terms")
+    )
     if fasta is None and (calls.consequence == "").all():
         raise InputError(
             "The mutations have no consequences in a column or an annotator's field that is known here. "
@@ -160,11 +172,11 @@ def _one_effect_each(calls: pd.DataFrame, build: str, account: RowAccount) -> pd
     """One row for each mutation, with its effect on the gene's usual protein."""
     as_read = calls.protein_change
     calls, usual = on_usual_protein(calls, build)
-    renamed = calls[calls.protein_change != as_read]
-    calls = account.drop(*without_repeats(calls, usual))
-    renamed = renamed[renamed.index.isin(calls.index)]
+    renamed = calls.index[calls.protein_change != as_read]
+    calls = account.drop(*without_repeats(calls, usual, account.source.calls))
+    renamed = renamed.intersection(calls.index)
     if len(renamed):
-        first = renamed.drop_duplicates("gene")
+        first = calls.loc[renamed].drop_duplicates("gene")
         examples = map(
             "{} {} for {}".format,
             first.gene,

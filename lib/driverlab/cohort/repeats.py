@@ -6,21 +6,22 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from Bio.Seq import reverse_complement, translate
+from Bio.Seq import reverse_complement
 
 from driverlab.cohort.exons import site_numbers
-from driverlab.formats.effects import CONSEQUENCE_RANK, change_parts, substitution_effect
+from driverlab.formats.effects import AMINO_ACID_OF, CONSEQUENCE_RANK, change_parts, substitution_effect
 from driverlab.formats.text import TEXT, by_value, with_values
 from driverlab.formats.transcripts import transcript_rank
 from driverlab.formats.variants import POSITION_BITS
 from driverlab.genetic_code import CODONS
 
-_AMINO_ACID = {codon: translate(codon) for codon in CODONS}
 SITE_BITS = POSITION_BITS + 5  # with the chromosome
 _JOINED = ["pos", "ref", "alt", "consequence", "protein_change"]
 
 
-def without_repeats(calls: pd.DataFrame, usual: pd.Index) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+def without_repeats(
+    calls: pd.DataFrame, usual: pd.Index, as_read: pd.DataFrame
+) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
     """The calls, with each run of adjacent substitutions written on one of its rows; and the spare rows.
 
     Of a mutation's rows, one that is among the `usual` stays, else the first by `transcript_rank`.
@@ -33,7 +34,7 @@ def without_repeats(calls: pd.DataFrame, usual: pd.Index) -> tuple[pd.DataFrame,
     rows = calls.iloc[near].assign(place=place[near])
     rank = {
         "is_unusual": ~rows.index.isin(usual),
-        "transcript": _transcript_ranks(rows),
+        "transcript": _transcript_ranks(rows, as_read.take(rows.index)),
         "earliness": -change_parts(rows.protein_change).residue.fillna(0),  # the longest isoform comes first
     }
     rows = rows.assign(severity=by_value(rows.consequence, CONSEQUENCE_RANK.get, int), **rank)
@@ -56,9 +57,9 @@ def without_repeats(calls: pd.DataFrame, usual: pd.Index) -> tuple[pd.DataFrame,
     }
 
 
-def _transcript_ranks(rows: pd.DataFrame) -> np.ndarray:
+def _transcript_ranks(rows: pd.DataFrame, as_read: pd.DataFrame) -> np.ndarray:
     words = rows.variant_class.where(rows.consequence == "noncoding", rows.consequence)
-    marks = rows.reindex(columns=["biotype", "mane", "canonical", "pick"], fill_value="")
+    marks = as_read.reindex(columns=["biotype", "mane", "canonical", "pick"], fill_value="")
     kinds = pd.concat([words, marks], axis=1)
     kind = kinds.groupby(list(kinds), sort=False).ngroup().to_numpy()
     ranks = [transcript_rank(*one) for one in kinds.drop_duplicates().itertuples(index=False)]
@@ -110,10 +111,10 @@ def _joint_amino_acids(before: str, ref: str, alt: str, singly: str) -> str:
     """What all the substitutions give, over each codon, offset and strand that explains what each gives."""
     strands = [(ref, alt, singly), (reverse_complement(ref), reverse_complement(alt), singly[::-1])]
     found = set()
-    codons = [codon for codon in CODONS if _AMINO_ACID[codon] == before]
+    codons = [codon for codon in CODONS if AMINO_ACID_OF[codon] == before]
     for codon, at, (old, new, alone) in product(codons, range(4 - len(ref)), strands):
         if codon[at:].startswith(old):
             each = (codon[:i] + base + codon[i + 1 :] for i, base in enumerate(new, at))
-            if "".join(map(_AMINO_ACID.__getitem__, each)) == alone:
-                found.add(_AMINO_ACID[codon[:at] + new + codon[at + len(new) :]])
+            if "".join(map(AMINO_ACID_OF.__getitem__, each)) == alone:
+                found.add(AMINO_ACID_OF[codon[:at] + new + codon[at + len(new) :]])
     return "".join(found)

@@ -9,7 +9,7 @@ import pandas as pd
 from driverlab.errors import InputError
 from driverlab.formats import annovar, frequencies, funcotator, gdc, varscan, vep
 from driverlab.formats.columns import HEADINGS, find_places, first_filled, holds_a_value
-from driverlab.formats.text import as_text, by_value, is_blank, plain_name, some
+from driverlab.formats.text import as_text, by_value, is_blank, plain_name, some, with_values
 
 REQUIRED = {
     "chrom": "Chromosome",
@@ -93,11 +93,11 @@ def _population_frequency(table: pd.DataFrame, places: list[int]) -> tuple[pd.Se
     """Each row's first frequency among these columns, and the headings of those that gave any."""
     frequency, used = None, []
     for column in filter(holds_a_value, (as_text(table.iloc[:, place]) for place in places)):
-        if frequency is None:
-            frequency = column
-        elif holds_a_value(column[is_open := by_value(frequency, is_blank, bool)]):
-            frequency = frequency.mask(is_open, column)
-        else:
-            continue
+        if frequency is not None:
+            further = column[by_value(frequency, is_blank, bool) & ~by_value(column, is_blank, bool)]
+            if further.empty:
+                continue
+            column = with_values(frequency, further).rename(column.name)
+        frequency = column
         used.append(str(column.name))
     return frequency, used

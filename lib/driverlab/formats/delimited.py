@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from driverlab.errors import InputError
-from driverlab.formats.files import MAX_LINE, MAX_ROWS, blocks, check_bytes, check_rows, first_lines, opened  # noqa: F401
+from driverlab.formats.files import MAX_ROWS, blocks, check_bytes, check_rows, first_lines, opened  # noqa: F401
 from driverlab.formats.text import TEXT, is_bare
 
 # A spreadsheet quotes a cell that holds a tab or line end. Read without quotes, it falls into these halves.
@@ -34,7 +34,8 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"').strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
 
 
-def read_delimited(path: Path, header: Header, places: list[int], quoted: bool) -> pd.DataFrame:
+def read_delimited(path: Path, header: Header, places: list[int], block: int, quoted: bool) -> pd.DataFrame:
+    """The columns at `places`, by row number. No line may be much longer than `block` bytes."""
     ragged: dict[int, pa.csv.InvalidRow] = {}
 
     def set_aside(row: pa.csv.InvalidRow) -> str:
@@ -46,7 +47,7 @@ def read_delimited(path: Path, header: Header, places: list[int], quoted: bool) 
         types = {names[i]: pa.large_string() for i in places}
         reader = pa.csv.open_csv(
             stream,
-            pa.csv.ReadOptions(use_threads=False, block_size=MAX_LINE, skip_rows=skip, column_names=names),
+            pa.csv.ReadOptions(use_threads=False, block_size=block, skip_rows=skip, column_names=names),
             pa.csv.ParseOptions(
                 delimiter=header.separator,
                 quote_char='"' if quoted else False,
@@ -61,7 +62,7 @@ def read_delimited(path: Path, header: Header, places: list[int], quoted: bool) 
             batches.append(batch)
             count += len(batch)
             check_rows(count + len(ragged), path.name)
-            check_bytes((len(batches) - 1) * MAX_LINE, path)
+            check_bytes((len(batches) - 1) * block, path)
         table = pa.Table.from_batches(batches, reader.schema).combine_chunks()
         table = table.to_pandas(types_mapper=lambda _: TEXT)
         return pd.DataFrame({i: _tidy_cells(table[names[i]], not quoted) for i in places})
@@ -72,7 +73,7 @@ def read_delimited(path: Path, header: Header, places: list[int], quoted: bool) 
         if not ragged:
             return table.set_axis(numbers)
         if not quoted and _has_quoted_breaks([row.text for row in ragged.values()]):
-            return read_delimited(path, header, places, quoted=True)
+            return read_delimited(path, header, places, block, quoted=True)
         _refuse_if_cut_off(ragged, numbers[-1], path)
         lines = "".join(_at_full_width(row, header.separator, path) for row in ragged.values())
         rest = list(ragged)

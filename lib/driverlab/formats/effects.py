@@ -8,8 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from Bio.Data.IUPACData import protein_letters_3to1
+from Bio.Seq import translate
 
 from driverlab.formats.text import TEXT, by_value, plain_name, with_values
+from driverlab.genetic_code import CODONS
 
 _WORST_FIRST = str.split("splice frameshift nonsense nonstop start_lost inframe missense silent noncoding")
 CONSEQUENCE_RANK = {consequence: rank for rank, consequence in enumerate([*_WORST_FIRST, ""])}
@@ -38,6 +40,7 @@ _TERM_PATTERNS = [
         "|structuralinteraction|proteinproteincontact|incompleteterminalcodon)(variant)?$",
     ),
 ]
+AMINO_ACID_OF = {codon: translate(codon) for codon in CODONS}
 _ONE_LETTER = {name.upper(): letter for name, letter in protein_letters_3to1.items()} | {
     "TER": "*",
     "XAA": "X",
@@ -116,7 +119,7 @@ def _is_at_exon_edge(words: str) -> bool:
     return "splic" in words.lower() and consequence_of(words) in ("splice", "noncoding")
 
 
-def with_effects(calls: pd.DataFrame) -> pd.DataFrame:
+def with_effects(calls: pd.DataFrame, terms: pd.Series | None = None) -> pd.DataFrame:
     """Add each row's consequence, as `effect_of` gives it, and shorten protein_change."""
     changes = short_changes(calls.protein_change)
     consequence = by_value(calls.variant_class, consequence_of)
@@ -127,10 +130,10 @@ def with_effects(calls: pd.DataFrame) -> pd.DataFrame:
     settled = pd.Series(
         map(effect_of, calls.variant_class[rows].tolist(), changes[rows].tolist()), rows, TEXT
     )
-    if "terms" in calls:
+    if terms is not None:
         # vcf2maf's Splice_Region hides whether VEP's terms beside it said synonymous or intron.
         vague = rows[settled.isin(["", "noncoding"])]
-        told = by_value(calls.terms[vague], consequence_of)
+        told = by_value(terms[vague], consequence_of)
         settled = with_values(settled, told[told != ""])
     return calls.assign(consequence=with_values(consequence, settled), protein_change=changes)
 

@@ -13,6 +13,7 @@ from driverlab.errors import InputError
 
 MAX_ROWS = 10_000_000
 MAX_LINE = 2**24  # bytes. GENIE's list of samples, on one line, has a third of this.
+MAX_TABLE_ROW = 2**22  # bytes that Arrow parses at a time. More would be slower.
 MAX_BYTES = 20 * 2**30  # of text: ten million rows of a MAF with every column
 # Real tables shrink 5 to 20 times. A gzip that swells further than this, and past 1 GB, is no table.
 MAX_SWELLING, ANY_GZIP_BYTES = 100, 2**30
@@ -57,7 +58,7 @@ def _raw_and_unzipped(path: Path) -> Iterator[tuple[pa.NativeFile, pa.NativeFile
         if isinstance(error, UnicodeDecodeError) or re.search("UTF8|\ufffd", str(error)):
             raise _not_text(path) from error
         if "straddl" in str(error):  # Arrow's word for a line that is longer than its block
-            raise _long_line(path) from error
+            raise _long_line(path, MAX_TABLE_ROW) from error
         raise InputError(f"{path.name} is cut off or damaged: {error}") from error
 
 
@@ -75,10 +76,8 @@ def _not_text(path: Path) -> InputError:
     )
 
 
-def _long_line(path: Path) -> InputError:
-    return InputError(
-        f"{path.name} has a line longer than {MAX_LINE // 2**20} MB, the limit. It is no table."
-    )
+def _long_line(path: Path, limit: int) -> InputError:
+    return InputError(f"{path.name} has a line longer than {limit // 2**20} MB, the limit.")
 
 
 def blocks(path: Path) -> Iterator[bytes]:
@@ -92,7 +91,7 @@ def text_lines(path: Path) -> Iterator[str]:
         text = io.TextIOWrapper(stream, "utf-8-sig", errors="replace")
         for line in iter(partial(text.readline, MAX_LINE + 1), ""):
             if len(line) > MAX_LINE:
-                raise _long_line(path)
+                raise _long_line(path, MAX_LINE)
             yield line
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from driverlab.formats.columns import find_matching
 from driverlab.formats.effects import consequence_of
 from driverlab.formats.records import Record
-from driverlab.formats.text import by_value, plain_name
+from driverlab.formats.text import by_value, plain_name, with_values
 from driverlab.formats.transcripts import Annotation, Effect
 
 HEADING = r"gencode\d*secondaryvariantclassification"
@@ -27,9 +27,8 @@ def with_conventions(calls: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     secondary = find_matching(table, HEADING)
     if secondary is None or "variant_class" not in calls:
         return calls
-    return calls.assign(
-        variant_class=calls.variant_class.mask(by_value(secondary, _is_substitution, bool), secondary)
-    )
+    in_codon = secondary[by_value(secondary, _is_substitution, bool)]
+    return calls.assign(variant_class=with_values(calls.variant_class, in_codon))
 
 
 def annotation(infos: dict[str, str]) -> Annotation | None:

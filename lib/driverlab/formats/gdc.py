@@ -1,9 +1,11 @@
 """The GDC_FILTER column, read as the GDC reads it when it makes its open-access MAFs."""
 
+from functools import cache
+
 import pandas as pd
 
 from driverlab.formats.columns import find_column
-from driverlab.formats.text import TEXT, by_value, is_blank, plain_name
+from driverlab.formats.text import TEXT, is_blank, plain_name, with_values
 
 # What makes the GDC keep a flagged call, and the value that says so.
 _RESCUES = {"hotspot": "y", "mc3overlap": "true", "gdcvalidsomatic": "true", "gdcvalidationstatus": "valid"}
@@ -17,26 +19,23 @@ def with_conventions(calls: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     flags = find_column(table, ["gdcfilter"])
     if flags is None:
         return calls
-    rescues = pd.DataFrame(
-        {heading: _says(table, heading, yes) for heading, yes in _RESCUES.items()}, calls.index
-    )
-    failed = by_value(flags, lambda text: _failing(text, is_rescued=False))
-    failed = failed.mask(rescues.any(axis=1), by_value(flags, lambda text: _failing(text, is_rescued=True)))
-    filters = calls.get("filter", pd.Series("", calls.index, TEXT))
-    if (is_failed := failed != "").any():
-        filters = filters.mask(
-            is_failed, (filters + ";" + failed).str.replace(r"^(PASS|\.)?;", "", regex=True)
-        )
-    is_common = by_value(flags, lambda text: "common" in text, bool) & ~rescues.hotspot
-    common = pd.array(["", "TRUE"], TEXT).take(is_common.to_numpy(int))
-    return calls.assign(filter=filters, common=common)
+    flags = flags[flags != ""]
+    rescues = pd.DataFrame({name: _says(table, name, yes, flags.index) for name, yes in _RESCUES.items()})
+    failed = pd.Series(map(_failing, flags.tolist(), rescues.any(axis=1)), flags.index, TEXT)
+    failed = failed[failed != ""]
+    empty = pd.Series("", calls.index, TEXT)
+    filters = calls.get("filter", empty)
+    both = (filters[failed.index] + ";" + failed).str.replace(r"^(PASS|\.)?;", "", regex=True)
+    common = pd.Series("TRUE", flags.index[flags.str.contains("common") & ~rescues.hotspot], TEXT)
+    return calls.assign(filter=with_values(filters, both), common=with_values(empty, common))
 
 
-def _says(table: pd.DataFrame, heading: str, yes: str) -> pd.Series | bool:
+def _says(table: pd.DataFrame, heading: str, yes: str, rows: pd.Index) -> pd.Series:
     column = find_column(table, [heading])
-    return column is not None and by_value(column, lambda text: text.lower() == yes, bool)
+    return pd.Series(False, rows) if column is None else column[rows].str.lower() == yes
 
 
+@cache
 def _failing(flags: str, is_rescued: bool) -> str:
     words = [
         word for word in flags.split(";") if not is_blank(word) and plain_name(word) not in _DESCRIPTIONS

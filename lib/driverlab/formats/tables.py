@@ -8,7 +8,7 @@ import pandas as pd
 
 from driverlab.errors import InputError
 from driverlab.formats.delimited import Header, read_delimited, split
-from driverlab.formats.files import first_lines, refuse_if_large
+from driverlab.formats.files import MAX_TABLE_ROW, first_lines, refuse_if_large
 from driverlab.formats.text import TEXT, plain_name
 from driverlab.formats.workbook import best_sheet, columns_of, is_workbook, top_rows
 
@@ -46,7 +46,8 @@ def read_table(
     places = [i for i, name in enumerate(header.names) if i == 0 or not known or plain_name(name) in known]
     if any(lines[header.row :]):
         refuse_if_large(path, header.row)
-        table = read_delimited(path, header, places, quoted=header.separator != "\t")
+        block = max(MAX_TABLE_ROW, 2 * max(map(len, lines[: header.row]), default=0))
+        table = read_delimited(path, header, places, block, quoted=header.separator != "\t")
     else:
         cells = {place: [] for place in places} if sheet is None else columns_of(sheet, places, header.row)
         table = pd.DataFrame(cells, dtype=TEXT)

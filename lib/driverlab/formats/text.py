@@ -71,7 +71,7 @@ def as_text(column: pd.Series) -> pd.Series:
     if pd.api.types.is_integer_dtype(column):
         return column.astype("int64[pyarrow]").astype("large_string[pyarrow]").astype(TEXT).fillna("")
     codes, values = pd.factorize(column)
-    text = pd.Series([*map(cell_text, values.tolist()), ""], dtype=TEXT)
+    text = pd.Series([*map(cell_text, values.tolist()), ""], dtype=TEXT, name=column.name)
     return text.take(codes).set_axis(column.index)  # a missing value has the code -1
 
 
