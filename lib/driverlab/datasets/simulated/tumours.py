@@ -13,6 +13,8 @@ from driverlab.datasets.simulated.genes import panel
 def tcga_calls(study: str) -> pd.DataFrame:
     size = 300 if study == "BRCA" else 120
     calls = world.calls(study, [f"SIM-{study}-{number:04}" for number in range(size)])
+    if study in real.FIREHOSE_COHORTS:
+        calls = pd.concat([calls, _recurring_errors(study, calls["sample"].unique())], ignore_index=True)
     # Common germline variants that slipped through: they fall where the protein tolerates change.
     site = (
         world.snvs()
@@ -33,6 +35,14 @@ def tcga_calls(study: str) -> pd.DataFrame:
     return calls.assign(
         flags=np.where(common, "common_in_exac", ""), common=common, population_frequency=np.nan
     )
+
+
+def _recurring_errors(study: str, samples: np.ndarray) -> pd.DataFrame:
+    """Some 40 calls of any class that each come back in 3 to 12 tumours, with no flag."""
+    rng = world.generator(f"errors {study}")
+    sites = world.calls(f"error sites {study}", ["one"] * 4, per_tumour=10, drivers=False)
+    errors = sites.loc[sites.index.repeat(rng.integers(3, 13, len(sites)))]
+    return errors.assign(sample=rng.choice(samples, len(errors))).drop_duplicates()
 
 
 @stands_in_for(real.msk_samples)

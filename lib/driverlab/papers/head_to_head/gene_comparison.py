@@ -134,8 +134,8 @@ def called(p_values: pd.Series) -> set[str]:
 
 
 def tally(genes: set[str], truth: set[str], known: set[str]) -> dict[str, int]:
-    """How many genes were called, are among the cancer type's drivers, and are on no list for any type."""
-    return {"calls": len(genes), "true drivers": len(genes & truth), "unlisted": len(genes - known)}
+    """How many genes were called, are among the cancer type's drivers, and are on no list at all."""
+    return {"calls": len(genes), "true drivers": len(genes & truth), "on no list": len(genes - known - truth)}
 
 
 def precision_and_recall(p_values: pd.DataFrame, truth: set[str]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Precision against recall, for driver-gene tests on the same cohorts."""
+"""Figures that compare driver-gene tests on the same cohorts."""
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -22,15 +22,37 @@ def precision_recall(scores: pd.DataFrame, ours: str, published: list[str]) -> F
     ax.plot(others.recall, others.precision, "o", color=PALETTE[1], label="notebook 04, mean")
     mark_published(ax, means.recall[published], means.precision[published], "published, mean")
     for method, point in means.iterrows():
-        side = (
-            {"xytext": (7, 3), "ha": "left"}
-            if method not in published
-            else {"xytext": (0, 7), "ha": "center"}
+        offset, side = ((0, 7), "center") if method in published else ((7, 3), "left")
+        ax.annotate(
+            method, (point.recall, point.precision), offset, textcoords="offset points", size="small", ha=side
         )
-        ax.annotate(method, tuple(point), textcoords="offset points", size="small", **side)  # type: ignore[arg-type]
     ax.set(xlim=(-0.04, 1.12), ylim=(0, 1.05))
     ax.set(
         xlabel="Recall (share of the listed genes called)", ylabel="Precision (share of calls on the list)"
     )
     figure.legend(loc="outside upper center", ncols=4, fontsize="small", handletextpad=0.1)
+    return figure
+
+
+def calls_by_cohort(tallies: pd.DataFrame) -> Figure:
+    """From `tally` by cohort and design: a panel for each design, with each cohort's calls as a stacked bar."""
+    designs = tallies.index.unique("design")
+    figure, axes = plt.subplots(1, len(designs), figsize=(9, 3.2), sharex=True, sharey=True)
+    for ax, design in zip(axes, designs, strict=True):
+        rows = tallies.xs(design, level="design")
+        elsewhere = rows.calls - rows["true drivers"] - rows["on no list"]
+        parts = [
+            ("driver of this cancer type", rows["true drivers"], OURS),
+            ("listed for another type", elsewhere, MUTED),
+            ("on no list", rows["on no list"], PALETTE[3]),
+        ]
+        left = np.zeros(len(rows))
+        for label, counts, colour in parts:
+            bars = ax.barh(rows.index, counts, left=left, color=colour, label=label)
+            left = left + counts.to_numpy()
+        ax.bar_label(bars, list(rows.calls), padding=2, size="small")
+        ax.set(title=design, xlabel="Genes called at q < 0.05")
+    axes[0].set_xlim(0, 1.15 * tallies.calls.max())
+    axes[0].invert_yaxis()
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure
