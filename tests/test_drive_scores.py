@@ -40,6 +40,16 @@ def test_the_build_and_extra_annotations_change_no_score(calls):
     assert old.driver_score.nunique() > 10 and np.array_equal(old.driver_score, new.driver_score)
 
 
+def test_copies_of_one_tumour_make_no_hot_spot(calls):
+    copied = calls[calls["sample"] == "T0"]
+    copies = [copied.assign(sample=f"region {number}") for number in range(8)]
+    alone, with_copies = (
+        drive_scores(read_cohort(table, build="GRCh37", exome=True)).query("sample == 'T0'").driver_score
+        for table in (calls, pd.concat([calls, *copies], ignore_index=True))
+    )
+    assert with_copies.to_numpy() == pytest.approx(alone.to_numpy(), abs=0.1)
+
+
 def test_a_cohort_with_no_missense_call_gives_an_empty_table(calls):
     cohort = read_cohort(calls.query("variant_class != 'Missense_Mutation'"), build="GRCh37", exome=True)
     scored = drive_scores(cohort)

@@ -35,7 +35,7 @@ def codon_table(
     """By `CODON` with a missense mutation: tumours, sequenced, mutability, log10_b, log10_p and q_value.
 
     `rates` defaults to the cohort's own `change_rates`. Rows in `also` add their codons without being
-    counted. q_value is Benjamini and Hochberg's, over every sequenced codon, mutated or not.
+    counted. The p-values are a plain binomial's; `genes.hotspots.find_hotspots` has a test that holds.
     """
     rows = cohort.mutations.loc[is_missense(cohort.mutations), ["sample", *CODON, "alt_aa"]]
     if also is not None:
@@ -52,6 +52,12 @@ def codon_table(
     table["mutability"] = codon_mutability(amino_acid_codes(codons.ref_aa), seen, rates)
     binomial = table.tumours, table.sequenced, table.mutability
     table["log10_b"], table["log10_p"] = log10_b_score(*binomial), log10_tail(*binomial)
-    # Unmutated codons have p = 1, so counting them only scales the q-values.
-    tests = max(codons_sequenced(cohort).sum() / max(len(table), 1), 1)
-    return table.assign(q_value=np.minimum(false_discovery_control(10**table.log10_p) * tests, 1))
+    return table.assign(q_value=q_values(10**table.log10_p, cohort))
+
+
+def q_values(p_values: ArrayLike, cohort: Cohort) -> np.ndarray:
+    """Benjamini and Hochberg's, given the p-values of just the mutated codons among those sequenced."""
+    # The others have p = 1, so counting them only scales the q-values.
+    among_mutated = false_discovery_control(p_values)
+    scale = max(codons_sequenced(cohort).sum() / max(len(among_mutated), 1), 1)
+    return np.minimum(among_mutated * scale, 1)

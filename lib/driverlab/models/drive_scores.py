@@ -7,17 +7,17 @@ from imblearn.pipeline import Pipeline
 from driverlab.claims import fair_test_notes, printed
 from driverlab.cohort.builtin import msk_cohort
 from driverlab.cohort.model import Cohort
-from driverlab.cohort.patients import with_shared_once
 from driverlab.datasets.cache import stored
 from driverlab.errors import InputError
 from driverlab.features.drive import counted_features, drive_features, tcga_background
 from driverlab.features.mutability import is_missense
+from driverlab.features.variants import NO_SUBSTITUTION
+from driverlab.genes.artefacts import without_artefacts
 from driverlab.models.drive import drive_labels, drive_models, once_per_cancer_type
 
 # The sizes of cohort that a forest is trained for. The last takes MSK-IMPACT whole, as notebook 02 does.
 COHORT_SIZES = (30, 100, 300, 1000, 3000, 10_000)
 MOST_TRAINING_COHORTS = 20  # each costs a table of codons, and 20 of the smallest hold some 800 drivers
-NO_SUBSTITUTION = "not a single amino-acid substitution"
 UNKNOWN_GENE = "none of DRIVE's tables knows this gene"
 _PUBLIC_GENE_FEATURES = ["gene: missense_to_silent", "gene: hic", "gene: degree"]
 
@@ -35,16 +35,20 @@ def drive_scores(cohort: Cohort) -> pd.DataFrame:
     score = np.full(len(missense), np.nan)
     reason = np.where(usable, np.array(None), NO_SUBSTITUTION)
     size = nearest_size(len(cohort.sample_table))
+    notes = _notes(len(cohort.sample_table), size)
     if usable.any():
+        counted = without_artefacts(cohort)  # a recurring error would pass for an oncogene's hot spot
+        if doubted := len(cohort.mutations) - len(counted.mutations):
+            notes.append(f"Those counts leave out {doubted:,} calls that look inherited, copied or wrong.")
         variants = missense[usable].reset_index(drop=True)
-        features = drive_features(with_shared_once(cohort), variants, tcga_background())
+        features = drive_features(counted, variants, tcga_background())
         forest = trained_forest(size)
         is_known = features[_PUBLIC_GENE_FEATURES].notna().any(axis=1)
         predicted = forest.predict_proba(features[forest.feature_names_in_])[:, 1]
         score[usable] = np.where(is_known, predicted, np.nan)
         reason[usable] = np.where(is_known, np.array(None), UNKNOWN_GENE)
     result = missense.assign(driver_score=score, reason=reason)
-    result.attrs["notes"] = _notes(len(cohort.sample_table), size)
+    result.attrs["notes"] = notes
     return result
 
 
