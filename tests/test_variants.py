@@ -18,7 +18,7 @@ from driverlab.features.amino_acids import amino_acid_features, encode_protein, 
 from driverlab.features.conservation import alignment, profile
 from driverlab.features.domains import in_domain, isoform_domains
 from driverlab.features.isoforms import choose_isoform, encode_variants
-from driverlab.features.recurrence import STUDIES, chance_counts, recurrence_q_values
+from driverlab.features.recurrence import COUNTED_STUDIES, chance_counts, recurrence_q_values
 from driverlab.features.variants import domains_as_numbered, variant_features
 from driverlab.genetic_code import AMINO_ACIDS
 from driverlab.models import combined, scorer
@@ -143,7 +143,7 @@ def test_each_unusable_variant_gets_its_reason(cohort, monkeypatch):
 
 
 def test_training_never_sees_brca1(monkeypatch):
-    expected, brown = combined.trained_weights(STUDIES), nbdriver.brown()
+    expected, brown = combined.trained_weights(COUNTED_STUDIES), nbdriver.brown()
     flipped = brown.assign(label=brown.label.mask(brown.gene == "BRCA1", 1 - brown.label))
     monkeypatch.setattr(nbdriver, "brown", lambda: flipped)
     pd.testing.assert_frame_equal(scorer.train().weights_, expected)
@@ -207,7 +207,9 @@ def test_the_scorer_scores_as_the_stored_weights_do():
 
 def test_a_study_that_is_left_out_counts_for_nothing():
     rows = msk_cohort().mutations.query("gene == 'KRAS' and consequence == 'missense'")
-    both, tcga, msk = (combined.evidence(rows, studies=studies) for studies in [STUDIES, ("TCGA",), ("MSK",)])
+    both, tcga, msk = (
+        combined.evidence(rows, studies=studies) for studies in [COUNTED_STUDIES, ("TCGA",), ("MSK",)]
+    )
     assert (both.public_tumours == tcga.public_tumours + msk.public_tumours).all()
     assert (msk.public_tumours > 0).all() and (tcga.public_tumours == 0).any()
 

@@ -103,6 +103,6 @@ def _msh2() -> pd.DataFrame:
 
 
 def _from_protein_gym(gene: str) -> pd.DataFrame:
-    """Two of these copies have a column named for ESM-IF1. It is no peer: it hardly varies, or correlates."""
+    """Two of these copies have a column named for ESM-IF1. It tracks neither scan, and would only flatter."""
     table = pd.read_csv(fetch(f"assay/{gene.lower()}"))
     return pd.DataFrame({"protein_change": table.mutant, "loss": -table.score})

@@ -9,7 +9,7 @@ import scipy  # it loads ndimage and stats on first use, which looking up stored
 from driverlab.datasets.cache import remembered, stored
 from driverlab.features.atlas import Atlas, protein_atlas
 
-STUDIES = ("TCGA", "MSK")
+COUNTED_STUDIES = ("TCGA", "MSK")
 RECURRENCE_FEATURES = ["change_count", "codon_count", *(f"repeats_within_{width}" for width in (1, 3, 10))]
 # Even large, fast-mutating genes such as EPHA3 and PTPRT have under three times the usual density of changes.
 # What TP53 has beyond that is selection, and must not be taken for its background.
@@ -42,7 +42,7 @@ def change_key(place: np.ndarray, alt: np.ndarray) -> np.ndarray:
 @remembered
 @stored
 def public_recurrence(studies: tuple[str, ...]) -> Recurrence:
-    """The recurrence of missense changes in these `STUDIES`, less the calls that are common in people."""
+    """The recurrence of missense changes in these studies, less the calls that are common in people."""
     atlas = protein_atlas()
     return measure_recurrence(atlas, atlas.known[atlas.known.study.isin(studies) & ~atlas.known.common])
 

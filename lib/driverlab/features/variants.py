@@ -12,7 +12,7 @@ from driverlab.features.atlas import protein_atlas
 from driverlab.features.domains import isoform_domains
 from driverlab.features.isoforms import encode_variants
 from driverlab.features.numbering import AMBIGUOUS, NOWHERE, place_by_number
-from driverlab.features.recurrence import STUDIES, public_recurrence
+from driverlab.features.recurrence import COUNTED_STUDIES, public_recurrence
 from driverlab.genetic_code import AMINO_ACIDS
 
 MIN_ORTHOLOGUES = 10
@@ -22,7 +22,7 @@ WRONG_REFERENCE = "the reference amino acid is not in the aligned isoform"
 
 
 def variant_features(
-    variants: pd.DataFrame, build: str = "GRCh37", studies: tuple[str, ...] = STUDIES
+    variants: pd.DataFrame, build: str = "GRCh37", studies: tuple[str, ...] = COUNTED_STUDIES
 ) -> pd.DataFrame:
     """For rows with gene, chrom, pos, residue, ref_aa and alt_aa: features, aligned_residue and reason.
 

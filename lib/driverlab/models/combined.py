@@ -6,7 +6,7 @@ from scipy.special import expit, logit
 
 from driverlab.datasets.cache import remembered, stored
 from driverlab.features.atlas import protein_atlas
-from driverlab.features.recurrence import STUDIES
+from driverlab.features.recurrence import COUNTED_STUDIES
 from driverlab.features.variants import NO_ALIGNMENT, variant_features
 
 UNFITTED = "beyond_chance"
@@ -36,7 +36,7 @@ def log_odds(weights: pd.DataFrame, features: pd.DataFrame) -> np.ndarray:
 
 
 def evidence(
-    variants: pd.DataFrame, build: str = "GRCh37", studies: tuple[str, ...] = STUDIES
+    variants: pd.DataFrame, build: str = "GRCh37", studies: tuple[str, ...] = COUNTED_STUDIES
 ) -> pd.DataFrame:
     """For rows as `variant_features` takes them, with a unique index, all that `combined_scores` needs.
 

@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from driverlab.datasets import nbdriver
 from driverlab.features.amino_acids import AMINO_ACID_FEATURES, FOLD_FEATURES
 from driverlab.features.conservation import CONSERVATION_FEATURES
-from driverlab.features.recurrence import RECURRENCE_FEATURES, STUDIES
+from driverlab.features.recurrence import COUNTED_STUDIES, RECURRENCE_FEATURES
 from driverlab.features.variants import assayed_rows, variant_features
 from driverlab.models.combined import UNFITTED, log_odds
 
@@ -109,14 +109,14 @@ def _platt_scaling(margin: np.ndarray, labels: np.ndarray, offset: np.ndarray) -
     return stretch, shift
 
 
-def with_features(assayed: pd.DataFrame, studies: tuple[str, ...] = STUDIES) -> pd.DataFrame:
+def with_features(assayed: pd.DataFrame, studies: tuple[str, ...] = COUNTED_STUDIES) -> pd.DataFrame:
     """Assayed variants beside their `variant_features`, less those that have a reason."""
     rows = assayed_rows(assayed)
     table = rows.assign(pos=assayed.pos).join(variant_features(rows, studies=studies))
     return table[table.pop("reason").isna()].reset_index(drop=True)
 
 
-def train(studies: tuple[str, ...] = STUDIES) -> VariantScorer:
+def train(studies: tuple[str, ...] = COUNTED_STUDIES) -> VariantScorer:
     """The scorer that users get: fitted to Brown et al.'s variants outside `HELD_OUT_GENE`."""
     brown = nbdriver.brown()
     table = with_features(brown[brown.gene != HELD_OUT_GENE], studies)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from driverlab.cohort.model import Cohort
 from driverlab.errors import InputError
-from driverlab.formats.columns import HEADINGS, REQUIRED, find_column
+from driverlab.formats.columns import HEADINGS, find_column, given_columns
 from driverlab.formats.protein_changes import CHANGE_HEADINGS, from_words, read_list
 from driverlab.formats.tables import read_table
 from driverlab.formats.tsv import write_table
@@ -84,24 +84,26 @@ def _read(path: Path, arguments: Namespace) -> Cohort | pd.DataFrame:
     options = {name: getattr(arguments, name) for name in ("samples", "genes", "genome", "normal")}
     options["columns"] = ", ".join(arguments.columns)
     try:
-        return read_cohort(path, **{name: value for name, value in options.items() if value})
+        return read_cohort(path, **options)
     except InputError:
-        table = _table_of_changes(path, arguments.columns)
+        table = _table_of_changes(path, options["columns"])
         if table is None:
             raise
         return table
 
 
-def _table_of_changes(path: Path, columns: list[str]) -> pd.DataFrame | None:
+def _table_of_changes(path: Path, columns: str) -> pd.DataFrame | None:
     """The file's table, if it has genes and changes and lacks some of the columns that place a mutation."""
     try:
         table = read_table(path)
     except InputError:
         return None
-    named = (column.partition("=") for column in columns)
-    table = table.assign(**{name: table[heading] for name, _, heading in named if heading in table})
+    named = given_columns(columns)
+    table = table.assign(**{name: table[heading] for name, heading in named.items() if heading in table})
     has_changes = all(find_column(table, names) is not None for names in (HEADINGS["gene"], CHANGE_HEADINGS))
-    has_sites = all(find_column(table, HEADINGS[column]) is not None for column in REQUIRED)
+    has_sites = all(
+        find_column(table, HEADINGS[column]) is not None for column in ("chrom", "pos", "ref", "alt")
+    )
     return table if has_changes and not has_sites else None
 
 
