@@ -8,7 +8,7 @@ import pytest
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.svm import LinearSVC
 
-from driverlab.datasets.assays import PEERS, SOURCES, assays
+from driverlab.datasets.assays import PEERS, SCAN_AUTHORS, assays
 from driverlab.papers.head_to_head import variant_trials
 
 
@@ -55,7 +55,7 @@ def test_held_out_ranking_is_scikit_learns():
 @pytest.mark.real
 def test_every_scan_and_peer_is_signed_so_that_more_is_worse():
     table = assays()
-    assert list(table.gene.unique()) == list(SOURCES)
+    assert list(table.gene.unique()) == list(SCAN_AUTHORS)
     agreement = table.groupby("gene")[[*PEERS, "loss"]].corr().loss.dropna()
     assert set(agreement.index.get_level_values(1)) == {*PEERS, "loss"} and (agreement > 0).all()
     to_proline = table.loss.groupby(table.gene).rank(pct=True)[table.protein_change.str.endswith("P")]

@@ -11,6 +11,7 @@ _HOMES = {
     "best_bandwidth": "models.kde",
     "cohort_survival": "survival.cohorts",
     "find_driver_genes": "genes.find",
+    "find_hotspots": "genes.hotspots",
     "read_cohort": "cohort.read",
     "score_variants": "models.score",
 }

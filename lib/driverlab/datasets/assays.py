@@ -6,7 +6,7 @@ from driverlab.datasets.cache import cached_table
 from driverlab.datasets.fetch import fetch
 from driverlab.datasets.genes import read_supplement
 
-SOURCES = {
+SCAN_AUTHORS = {
     "BRCA1": "Findlay et al. 2018",
     "VHL": "Buckley et al. 2024",
     "MSH2": "Jia et al. 2021",

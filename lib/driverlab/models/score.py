@@ -21,12 +21,12 @@ from driverlab.genetic_code import AMINO_ACIDS
 from driverlab.models.combined import BOTH, OURS, THEIRS, combined_scores, evidence
 
 # For each paper's model, which is imported only when chosen: its module, and what a protein change lacks.
-PAPERS = {
+PAPER_MODELS = {
     "nbdriver": ("nbdriver.scores", "the bases around each mutation"),
     "drive": ("drive_scores", "a cohort in which to count each codon's and gene's mutations"),
     "somatic_svm": ("somatic_svm", "each mutation's genomic position and alleles"),
 }
-METHODS = ["combined", *PAPERS]
+METHODS = ["combined", *PAPER_MODELS]
 
 
 def score_variants(
@@ -54,7 +54,7 @@ def score_variants(
     if method == "combined":
         release = Release(alphamissense) if alphamissense else None
         return _of_cohort(cohort, release) if isinstance(cohort, Cohort) else _of_changes(cohort, release)
-    module, needs = PAPERS[method]
+    module, needs = PAPER_MODELS[method]
     if not isinstance(cohort, Cohort):
         raise InputError(
             f"{method} needs {needs}, so give it a file of mutations, through read_cohort. "
