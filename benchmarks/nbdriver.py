@@ -1,8 +1,10 @@
-"""The KDE and the bootstrap of notebook 01, beside their scikit-learn equivalents."""
+"""The encoder, the trees, the KDE and the bootstrap of notebook 01, beside their scikit-learn equivalents."""
 
 import numpy as np
 import pandas as pd
 from sklearn import metrics
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KernelDensity
 from timing import Timing, timed
@@ -12,7 +14,42 @@ from driverlab.datasets import nbdriver
 from driverlab.evaluation import bootstrap_weights, call_intervals, stratified_folds
 from driverlab.features.context import ContextEncoder, Encoding
 from driverlab.models.kde import BANDWIDTHS
+from driverlab.models.nbdriver.forests import ExtraTreesRanker, ForestGrid, TunedForest
 from driverlab.models.nbdriver.neighbourhood import inner_folds, selected_context
+
+
+def bench_kmer_counts() -> Timing:
+    """Learning and counting the 4-mers of Brown's set, which notebook 01 does in each of its folds."""
+    brown, vectoriser = nbdriver.brown(), CountVectorizer(analyzer="char", ngram_range=(4, 4))
+    ours, ours_s = timed(lambda: ContextEncoder(10, "count4").fit_transform(brown), repeats=5)
+    theirs, baseline_s = timed(lambda: vectoriser.fit_transform(brown.window).toarray(), repeats=5)
+    assert (ours[:, :-2] == theirs).all()
+    return Timing("Counting the 4-mers of 5,265 windows", ours_s, baseline_s)
+
+
+def bench_feature_ranking() -> Timing:
+    """The baseline is ExtraTreesClassifier, whose importances differ only by its random draws."""
+    brown = nbdriver.brown()
+    X, y = ContextEncoder(10, "count4").fit_transform(brown), brown.label
+    ours, ours_s = timed(lambda: ExtraTreesRanker(250).fit(X, y), repeats=2)
+    theirs, baseline_s = timed(lambda: ExtraTreesClassifier(250, random_state=0).fit(X, y))
+    assert np.corrcoef(ours.feature_importances_, theirs.feature_importances_)[0, 1] > 0.99
+    return Timing("Ranking 258 features with 250 Extra Trees", ours_s, baseline_s)
+
+
+def bench_tuned_forest() -> Timing:
+    """One fold of Brown's set after feature selection, and a part of the paper's grid: 24 of 240 settings."""
+    brown, cv = nbdriver.brown(), inner_folds(0)
+    train, test = stratified_folds(brown.label)[0]
+    y, features = brown.label.to_numpy()[train], selected_context(Encoding(10, "count4"), 50, 0)
+    X, unseen = features.fit_transform(brown.iloc[train], y), features.transform(brown.iloc[test])
+    grid = ForestGrid(trees=(50, 100), leaf_sizes=(1,), max_features=("sqrt",))
+    settings = {"n_estimators": grid.trees, "max_depth": grid.depths, "min_samples_split": grid.split_sizes}
+    search = GridSearchCV(RandomForestClassifier(random_state=0), settings, cv=cv)
+    ours, ours_s = timed(lambda: TunedForest(grid=grid, cv=cv).fit(X, y).predict_proba(unseen), repeats=2)
+    theirs, baseline_s = timed(lambda: search.fit(X, y).predict_proba(unseen))
+    assert np.abs(ours - theirs).mean() < 0.03
+    return Timing("Tuning a Random Forest over 24 settings, one Brown fold", ours_s, baseline_s)
 
 
 def bench_bandwidth_search() -> Timing:
@@ -39,7 +76,7 @@ def bench_kde_classifier() -> Timing:
     """One fold of Brown's set after feature selection: 30 bandwidths in 3 inner folds, then the test rows."""
     brown, cv = nbdriver.brown(), inner_folds(0)
     train, test = stratified_folds(brown.label)[0]
-    y, features = brown.label.to_numpy()[train], selected_context(Encoding(10, "TF-IDF 4"), 50, 0)
+    y, features = brown.label.to_numpy()[train], selected_context(Encoding(10, "tfidf4"), 50, 0)
     X, unseen = features.fit_transform(brown.iloc[train], y), features.transform(brown.iloc[test])
 
     def accuracy(bandwidth: float) -> float:

@@ -30,6 +30,14 @@ def test_log_density_equals_a_brute_force_sum(seed, dimensions, bandwidth, offse
     assert log_density(points[:20], points[10:], bandwidth) == pytest.approx(expected, abs=1e-8, rel=0)
 
 
+@given(seeds, st.integers(1, 258), st.sampled_from([0.02, 0.1, 0.6]))
+def test_sparse_and_repeated_rows_give_the_brute_force_sum(seed, dimensions, share):
+    rng = np.random.default_rng(seed)
+    points = rng.choice(rng.poisson(share, (20, dimensions)), 50).astype(float)
+    expected = brute_force(points[:20], points[10:], 0.7)
+    assert log_density(points[:20], points[10:], 0.7) == pytest.approx(expected, abs=1e-8, rel=0)
+
+
 def test_log_density_stays_exact_beside_an_unscaled_feature():
     rng = np.random.default_rng(0)
     points = rng.normal(size=(3000, 2)) + rng.choice([0, 1e8], (3000, 1))

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
 from driverlab.errors import InputError
@@ -14,18 +14,43 @@ from driverlab.genetic_code import BASES
 
 SUBSTITUTION_CODES = {ref + alt: code for code, (ref, alt) in enumerate(permutations(BASES, 2), start=1)}
 CHROMOSOME_CODES = {name: code for code, name in enumerate([*map(str, range(1, 23)), "X", "Y"], start=1)}
-ENCODING_NAMES = ["one-hot", *(f"{weighting} {k}" for weighting in ("count", "TF-IDF") for k in (2, 3, 4))]
+ENCODING_NAMES = ["one-hot", "count2", "count3", "count4", "tfidf2", "tfidf3", "tfidf4"]
+WINDOWS = range(1, 11)
+_WEIGHTINGS = {"one-hot": "one-hot", "count": "count", "tfidf": "TF-IDF"}
 
 
 class Encoding(NamedTuple):
+    """`window` bases on each side of the mutation, encoded in one of the `ENCODING_NAMES`."""
+
     window: int
     kind: str
 
+    def __str__(self) -> str:
+        if self.kind == "one-hot":
+            return f"one-hot bases of window {self.window}"
+        values = "counts" if weighting(self.kind) == "count" else "TF-IDF scores"
+        return f"{self.kind[-1]}-mer {values} of window {self.window}"
 
-# Window 1 has three bases, and so no 4-mers.
-ENCODINGS = [
-    Encoding(w, kind) for w in range(1, 11) for kind in ENCODING_NAMES if w > 1 or not kind.endswith("4")
-]
+
+def weighting(kind: str) -> str:
+    """`one-hot`, `count` or `TF-IDF`."""
+    return _WEIGHTINGS[kind.rstrip("234")]
+
+
+def fitting_encoding(window: int, kind: str) -> Encoding:
+    """That encoding, once checked. Window 1 has three bases, so it gets 3-mers in place of 4-mers."""
+    if type(window) is not int or window not in WINDOWS:
+        raise InputError(f"window must be a whole number from 1 to {WINDOWS[-1]}, not {window!r}.")
+    _check_kind(kind)
+    return Encoding(window, kind.replace("4", "3") if window == 1 else kind)
+
+
+def _check_kind(kind: str) -> None:
+    if kind not in ENCODING_NAMES:
+        raise InputError(f"encoding must be one of {', '.join(ENCODING_NAMES)}, not {kind!r}.")
+
+
+ENCODINGS = list(dict.fromkeys(fitting_encoding(w, kind) for w in WINDOWS for kind in ENCODING_NAMES))
 
 
 def base_codes(windows: pd.Series, window: int) -> np.ndarray:
@@ -39,56 +64,65 @@ def base_codes(windows: pd.Series, window: int) -> np.ndarray:
     return np.searchsorted(alphabet, letters[:, length // 2 - window : length // 2 + window + 1])
 
 
-def kmer_counts(bases: np.ndarray, k: int) -> pd.DataFrame:
-    """How often each k-mer occurs, overlaps included, in each row of `base_codes`."""
+def kmer_counts(bases: np.ndarray, k: int) -> np.ndarray:
+    """How often each k-mer, in alphabetical order, occurs in each row of `base_codes`. Overlaps count."""
     if k > bases.shape[1]:
         raise InputError(f"A window of {bases.shape[1]} bases holds no {k}-mers.")
     kmers = np.lib.stride_tricks.sliding_window_view(bases, k, axis=1) @ 4 ** np.arange(k)[::-1]
     cells = kmers + 4**k * np.arange(len(bases))[:, None]
-    counts = np.bincount(cells.ravel(), minlength=len(bases) * 4**k).reshape(len(bases), -1)
-    return pd.DataFrame(counts, columns=["".join(kmer) for kmer in product(BASES, repeat=k)])
+    return np.bincount(cells.ravel(), minlength=len(bases) * 4**k).reshape(len(bases), -1)
 
 
-def one_hot(bases: np.ndarray) -> pd.DataFrame:
-    """Four columns for each flanking base, named like `-1A`. The middle base is in the substitution."""
-    window = bases.shape[1] // 2
-    names = [f"{offset:+}{base}" for offset in range(-window, window + 1) if offset for base in BASES]
-    return pd.DataFrame(np.eye(4)[np.delete(bases, window, axis=1)].reshape(len(bases), -1), columns=names)
+def one_hot(bases: np.ndarray) -> np.ndarray:
+    """Four columns for each flanking base. The middle base is in the substitution."""
+    flanks = np.delete(bases, bases.shape[1] // 2, axis=1)
+    return np.eye(4)[flanks].reshape(len(bases), -1)
 
 
 class ContextEncoder(TransformerMixin, BaseEstimator):
-    """From a table with chrom, ref, alt and window to a table of features. `kind` is one of `ENCODING_NAMES`.
+    """From a table with chrom, ref, alt and window to features. `kind` is one of `ENCODING_NAMES`.
 
     As in the paper, the substitution (1 to 12) and the chromosome (1 to 24) are appended unscaled.
-    Only k-mers seen in `fit` get a column, and TF-IDF learns its weights there.
+    Only k-mers seen in `fit` get a column, and TF-IDF learns its weights there. The values are those of
+    `CountVectorizer` and `TfidfVectorizer`, which take several times longer.
     """
 
-    def __init__(self, window: int = 10, kind: str = "TF-IDF 4") -> None:
+    def __init__(self, window: int = 10, kind: str = "tfidf4") -> None:
         self.window = window
         self.kind = kind
 
     def fit(self, X: pd.DataFrame, y: object = None) -> Self:
-        if self.kind not in ENCODING_NAMES:
-            raise InputError(f"kind must be one of {', '.join(ENCODING_NAMES)}, not {self.kind!r}.")
-        counts = self._counts(X)
-        self.vocabulary_ = counts.columns[counts.any()]
-        self.tfidf_ = TfidfTransformer().fit(counts[self.vocabulary_]) if "TF-IDF" in self.kind else None
+        _check_kind(self.kind)
+        rows_with = np.count_nonzero(self._counts(X), axis=0)
+        self.seen_ = np.flatnonzero(rows_with)
+        self.vocabulary_ = [name for name, rows in zip(self._names(), rows_with, strict=True) if rows]
+        # The smoothed inverse document frequency of scikit-learn's TfidfVectorizer.
+        self.idf_ = np.log((1 + len(X)) / (1 + rows_with[self.seen_])) + 1
         return self
 
-    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+    def transform(self, X: pd.DataFrame) -> np.ndarray:
         check_is_fitted(self)
-        counts = self._counts(X)[self.vocabulary_]
-        values = self.tfidf_.transform(counts).toarray() if self.tfidf_ else counts.to_numpy(float)
-        codes = [(X.ref + X.alt).map(SUBSTITUTION_CODES), X.chrom.astype(str).map(CHROMOSOME_CODES)]
-        if any(code.isna().any() for code in codes):
+        values = self._counts(X).take(self.seen_, axis=1)
+        if weighting(self.kind) == "TF-IDF":
+            values = normalize(values * self.idf_, copy=False)
+        substitution = (X.ref + X.alt).map(SUBSTITUTION_CODES)
+        chromosome = X.chrom.astype(str).map(CHROMOSOME_CODES)
+        if substitution.isna().any() or chromosome.isna().any():
             raise InputError(
                 "Every mutation must be a single-base substitution on chromosome 1 to 22, X or Y."
             )
-        return pd.DataFrame(np.column_stack([values, *codes]), X.index, self.get_feature_names_out())
+        return np.column_stack([values, substitution.astype(float), chromosome])
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         return np.array([*self.vocabulary_, "substitution", "chromosome"], dtype=object)
 
-    def _counts(self, X: pd.DataFrame) -> pd.DataFrame:
+    def _counts(self, X: pd.DataFrame) -> np.ndarray:
         bases = base_codes(X["window"], self.window)
         return one_hot(bases) if self.kind == "one-hot" else kmer_counts(bases, int(self.kind[-1]))
+
+    def _names(self) -> list[str]:
+        """Such as `ACG`, or `-1A` for an A just before the mutation."""
+        if self.kind != "one-hot":
+            return ["".join(kmer) for kmer in product(BASES, repeat=int(self.kind[-1]))]
+        offsets = [offset for offset in range(-self.window, self.window + 1) if offset]
+        return [f"{offset:+}{base}" for offset, base in product(offsets, BASES)]

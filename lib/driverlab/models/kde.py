@@ -18,26 +18,22 @@ BANDWIDTHS = np.logspace(-1, 1, 30)  # the grid of Banerjee et al. (2021)
 
 def _bandwidths(values: ArrayLike) -> np.ndarray:
     grid = np.atleast_1d(values)
-    if (
-        grid.dtype.kind not in "iuf"
-        or grid.ndim > 1
-        or not len(grid)
-        or not (np.isfinite(grid) & (grid > 0)).all()
-    ):
+    is_a_list_of_numbers = grid.dtype.kind in "iuf" and grid.ndim == 1 and len(grid) > 0
+    if not is_a_list_of_numbers or not (np.isfinite(grid) & (grid > 0)).all():
         raise InputError(f"Bandwidths must be one or more positive, finite numbers, not {values!r}.")
     return grid.astype(float)
 
 
-def _log_volume(points: np.ndarray, bandwidth: Any) -> Any:
-    """What a sum of kernels on `points` must be divided by to integrate to one."""
-    return np.log(len(points)) + points.shape[1] / 2 * np.log(2 * np.pi * bandwidth**2)
+def log_volume(points: int, dimensions: int, bandwidth: Any) -> Any:
+    """What a sum of kernels on this many points must be divided by to integrate to one."""
+    return np.log(points) + dimensions / 2 * np.log(2 * np.pi * bandwidth**2)
 
 
 def log_density(queries: ArrayLike, points: ArrayLike, bandwidth: float) -> np.ndarray:
     """log p(q) at each query, where p(q) = (1/n) sum_i Normal(q; x_i, h^2 I) over the n rows of `points`."""
     at, centres = check_array(queries, dtype=np.float64), check_array(points, dtype=np.float64)
     h = _bandwidths(bandwidth).item()
-    return log_kernel_sum(at, centres, h) - _log_volume(centres, h)
+    return log_kernel_sum(at, centres, h) - log_volume(len(centres), centres.shape[1], h)
 
 
 def best_bandwidth(X: ArrayLike, grid: ArrayLike, cv: Any = 5) -> float:
@@ -51,7 +47,7 @@ def best_bandwidth(X: ArrayLike, grid: ArrayLike, cv: Any = 5) -> float:
     for train, test in check_cv(cv).split(points):
         fitted = points[train]
         sums = log_kernel_sums(points[test], fitted, bandwidths)
-        likelihood += (sums - _log_volume(fitted, bandwidths)).sum(axis=0)
+        likelihood += (sums - log_volume(len(fitted), fitted.shape[1], bandwidths)).sum(axis=0)
     return float(bandwidths[likelihood.argmax()])
 
 
@@ -81,8 +77,9 @@ class KDEClassifier(ClassifierMixin, BaseEstimator):
         folds, accuracy = [], np.zeros(len(grid))
         for train, test in check_cv(self.cv, codes, classifier=True).split(points, codes):
             joint = np.full((len(test), len(grid), len(self.classes_)), -np.inf)
+            queries = points[test]
             for code in np.unique(codes[train]):
-                joint[..., code] = log_kernel_sums(points[test], points[train][codes[train] == code], grid)
+                joint[..., code] = log_kernel_sums(queries, points[train[codes[train] == code]], grid)
             accuracy += (joint.argmax(axis=2) == codes[test, None]).mean(axis=0)
             folds.append((test, joint))
         best = accuracy.argmax()

@@ -1,17 +1,20 @@
 """Sums of Gaussian kernels, in bounded memory, with each distance computed once for all bandwidths."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 
-import numba
 import numpy as np
+import pandas as pd
 from scipy.spatial.distance import cdist
 from scipy.special import factorial
 
-DISTANCES_AT_ONCE = 2**17  # distances held at once
-MOMENTS = 6
+from driverlab.compiling import compiled
+
+DISTANCES_AT_ONCE = 2**17  # a megabyte, which stays in the processor's cache
+SPARSE = 0.2  # with a smaller share of values other than 0, as in 4-mers, skipping the zeros pays
+MOMENTS = 6  # terms of the Taylor series
 BIN_BITS = 4  # 16 bins for each doubling of the squared distance
-NEGLIGIBLE = 60.0  # a kernel below exp(-60) of the nearest one adds nothing
+NEGLIGIBLE = 36.0  # a kernel below exp(-36) of the nearest one is lost in rounding
 _SHIFT = 52 - BIN_BITS
 _FIRST_BIN = 1023 << BIN_BITS  # the leading bits of the float 1.0
 
@@ -20,41 +23,77 @@ def _with_norms(rows: np.ndarray) -> np.ndarray:
     return np.column_stack([rows, np.einsum("ij,ij->i", rows, rows), np.ones(len(rows))])
 
 
-def _squared_distances(queries: np.ndarray, points: np.ndarray, bandwidth: float) -> Iterator[np.ndarray]:
-    """Blocks of rows of the table of squared distances."""
-    centre = points.mean(axis=0)
+@compiled(fastmath=True)
+def _sparse_product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right`, skipping the zeros of `left` and adding four rows of `right` in each pass."""
+    product, used = np.zeros((len(left), right.shape[1])), np.zeros(left.shape[1] + 4, np.uint64)
+    factors = np.zeros(len(used))
+    for row in range(len(left)):
+        count = 0
+        for column in range(left.shape[1]):
+            used[count], factors[count] = column, left[row, column]
+            count += left[row, column] != 0
+        factors[count:] = 0
+        for first in range(0, count, 4):
+            i, j, k, m = used[first], used[first + 1], used[first + 2], used[first + 3]
+            a, b, c, d = factors[first], factors[first + 1], factors[first + 2], factors[first + 3]
+            for n in range(right.shape[1]):
+                product[row, n] += a * right[i, n] + b * right[j, n] + c * right[k, n] + d * right[m, n]
+    return product
+
+
+def squared_distances(queries: np.ndarray, points: np.ndarray, bandwidth: float) -> Iterator[np.ndarray]:
+    """Blocks of rows of the table of squared distances, as exact as this bandwidth needs."""
+    is_sparse = np.count_nonzero(points) < SPARSE * points.size
+    centre = 0.0 if is_sparse else points.mean(axis=0)
     # |q - p|^2 = (q, |q|^2, 1) . (-2 p, 1, |p|^2): one matrix product, far faster than subtraction.
-    right = _with_norms(points - centre)
-    rounding_is_harmless = right[:, -2].max() < 1e6 * bandwidth**2
-    right[:, :-2] *= -2
-    right[:, -2:] = right[:, [-1, -2]]
+    right = np.ascontiguousarray(_with_norms(points - centre).T)
+    rounding_is_harmless = right[-2].max() < 1e6 * bandwidth**2
+    right[:-2] *= -2
+    right[-2:] = right[[-1, -2]]
+    multiply = _sparse_product if is_sparse else np.matmul
     step = max(DISTANCES_AT_ONCE // len(points), 64)
     for block in np.split(queries, range(step, len(queries), step)):
-        yield (
-            _with_norms(block - centre) @ right.T
-            if rounding_is_harmless
-            else cdist(block, points, "sqeuclidean")
-        )
+        if rounding_is_harmless:
+            yield multiply(np.ascontiguousarray(_with_norms(block - centre)), right)
+        else:
+            yield cdist(block, points, "sqeuclidean")
 
 
-@numba.njit(cache=True)
-def _direct_sums(squares: np.ndarray, nearest: np.ndarray, rate: float) -> np.ndarray:
+def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows, and which of them each row is. Narrow windows and resamples repeat many."""
+    as_bytes = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
+    which, _ = pd.factorize(as_bytes.astype(object))
+    _, first = np.unique(which, return_index=True)
+    return rows[first], which
+
+
+def _over_distinct_rows(
+    queries: np.ndarray, points: np.ndarray, bandwidth: float, log_sums: Callable[..., np.ndarray]
+) -> np.ndarray:
+    """Apply `log_sums(squared distances, each query's smallest, each point's count)` block by block."""
+    (queries, which_query), (points, which_point) = distinct_rows(queries), distinct_rows(points)
+    counts = np.bincount(which_point).astype(float)
+    blocks = squared_distances(queries, points, bandwidth)
+    # The nearest point is factored out, so that no sum can underflow.
+    return np.concatenate([log_sums(squares, squares.min(axis=1), counts) for squares in blocks])[which_query]
+
+
+@compiled()
+def direct_log_sums(squares: np.ndarray, nearest: np.ndarray, counts: np.ndarray, rate: float) -> np.ndarray:
+    """By row, log sum(counts exp(-rate squares)), where `nearest` is the row's smallest square."""
     sums = np.zeros(len(squares))
     for row in range(len(squares)):
-        for square in squares[row]:
-            exponent = rate * (square - nearest[row])
-            if exponent < NEGLIGIBLE:
-                sums[row] += np.exp(-exponent)
-    return sums
+        reach = nearest[row] + NEGLIGIBLE / rate
+        for point in range(len(counts)):
+            if squares[row, point] <= reach:
+                sums[row] += counts[point] * np.exp(rate * (nearest[row] - squares[row, point]))
+    return np.log(sums) - rate * nearest
 
 
 def log_kernel_sum(queries: np.ndarray, points: np.ndarray, bandwidth: float) -> np.ndarray:
     """For each query q, log of the sum over points p of exp(-|q - p|^2 / (2 h^2))."""
-    rate, sums = 0.5 / bandwidth**2, []
-    for squares in _squared_distances(queries, points, bandwidth):
-        nearest = squares.min(axis=1)  # factored out, so that the sum cannot underflow
-        sums.append(np.log(_direct_sums(squares, nearest, rate)) - rate * nearest)
-    return np.concatenate(sums)
+    return _over_distinct_rows(queries, points, bandwidth, partial(direct_log_sums, rate=0.5 / bandwidth**2))
 
 
 @lru_cache(maxsize=4)
@@ -68,40 +107,54 @@ def _taylor_table(rates: tuple[float, ...]) -> tuple[np.ndarray, np.ndarray]:
     return centres, heights * slopes**powers / factorial(powers)
 
 
-@numba.njit(cache=True, fastmath=True)
-def _binned_sums(
-    squares: np.ndarray, nearest: np.ndarray, scale: float, centres: np.ndarray, series: np.ndarray
+@compiled(fastmath=True)
+def _taylor_log_sums(
+    squares: np.ndarray,
+    nearest: np.ndarray,
+    counts: np.ndarray,
+    rates: np.ndarray,
+    centres: np.ndarray,
+    series: np.ndarray,
 ) -> np.ndarray:
-    sums = np.zeros((len(squares), series.shape[2]))
-    moments = np.zeros((len(centres), MOMENTS))
+    sums, moments = np.zeros((len(squares), len(rates))), np.zeros((len(centres), MOMENTS))
+    z, scale, last = np.empty(len(counts)), rates.max(), centres[-1]
+    bits = z.view(np.int64)  # a float's leading bits number its logarithmic bin
     for row in range(len(squares)):
-        z = np.minimum(np.maximum((squares[row] - nearest[row]) * scale + 1, 1.0), centres[-1])
-        bits = z.view(np.int64)  # a float's leading bits number its logarithmic bin
         for point in range(len(z)):
+            z[point] = min(max((squares[row, point] - nearest[row]) * scale + 1, 1.0), last)
+        for point in range(len(z)):
+            if z[point] == last:
+                continue
             slot = np.uint64((bits[point] >> _SHIFT) - _FIRST_BIN)
-            offset, power = z[point] - centres[slot], 1.0
+            offset, power = z[point] - centres[slot], counts[point]
             for order in range(MOMENTS):
                 moments[slot, order] += power
                 power *= offset
-        for bin_ in np.flatnonzero(moments[:, 0]):
-            for column in range(series.shape[2]):
-                total = 0.0
-                for order in range(MOMENTS):
-                    total += moments[bin_, order] * series[bin_, order, column]
-                sums[row, column] += total
-            moments[bin_] = 0
+        for bin_ in range(len(centres)):
+            if moments[bin_, 0]:
+                for column in range(len(rates)):
+                    total = sums[row, column]
+                    for order in range(MOMENTS):
+                        total += moments[bin_, order] * series[bin_, order, column]
+                    sums[row, column] = total
+        moments[:] = 0
+        for column in range(len(rates)):
+            sums[row, column] = np.log(sums[row, column]) - rates[column] * nearest[row]
     return sums
 
 
-def log_kernel_sums(queries: np.ndarray, points: np.ndarray, bandwidths: np.ndarray) -> np.ndarray:
-    """`log_kernel_sum` for a grid of bandwidths, as queries by bandwidths, to about 1e-7.
+def binned_log_sums(
+    squares: np.ndarray, nearest: np.ndarray, counts: np.ndarray, rates: np.ndarray
+) -> np.ndarray:
+    """`direct_log_sums` for several rates, as rows by rates, to about 1e-7.
 
-    A query's squared distances go into narrow logarithmic bins, which keep their first moments. Each
-    bandwidth then costs a short Taylor series for each bin, and no exponential for each point.
+    A row's squared distances go into narrow logarithmic bins, which keep their first moments. Each
+    rate then costs a short Taylor series for each bin, and no exponential for each point.
     """
-    rates = 0.5 / bandwidths**2
-    table, sums = _taylor_table(tuple(rates / rates.max())), []
-    for squares in _squared_distances(queries, points, bandwidths.min()):
-        nearest = squares.min(axis=1)
-        sums.append(np.log(_binned_sums(squares, nearest, rates.max(), *table)) - np.outer(nearest, rates))
-    return np.concatenate(sums)
+    return _taylor_log_sums(squares, nearest, counts, rates, *_taylor_table(tuple(rates / rates.max())))
+
+
+def log_kernel_sums(queries: np.ndarray, points: np.ndarray, bandwidths: np.ndarray) -> np.ndarray:
+    """`log_kernel_sum` for a grid of bandwidths, as queries by bandwidths, to about 1e-7."""
+    log_sums = partial(binned_log_sums, rates=0.5 / bandwidths**2)
+    return _over_distinct_rows(queries, points, bandwidths.min(), log_sums)

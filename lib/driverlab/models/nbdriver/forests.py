@@ -1,21 +1,21 @@
-"""A grid search over forests in which one forest serves every depth, split size and number of trees.
+"""The forests of the neighbourhood model: one that ranks features, and one that tunes itself.
 
-The first n trees of a forest are a forest of n trees, and a tree cut back to a depth or a split size is
-a tree grown with that limit. Only the leaf size and the features per split need forests of their own.
+In the search, one forest serves every depth, split size and number of trees. The first n trees of a forest
+are a forest of n trees, and a tree cut back to a depth or a split size is a tree grown with that limit.
+Only the leaf size and the features per split need forests of their own.
 """
 
+from itertools import product
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.model_selection import ParameterGrid, check_cv
-from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
-from sklearn.utils import check_random_state
+from sklearn.model_selection import check_cv
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from driverlab.errors import InputError
+from driverlab.models.nbdriver.trees import LEAF, Growth, add_scores, by_column, grow_trees
 
 
 class ForestGrid(NamedTuple):
@@ -31,25 +31,46 @@ class ForestGrid(NamedTuple):
 PAPER_GRID = ForestGrid()
 
 
-def pruned_scores(trees: list[Any], X: np.ndarray, grid: ForestGrid) -> np.ndarray:
-    """P(driver) from scikit-learn's `tree_` objects, as depths by split sizes by numbers of trees by rows."""
-    starts = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
-    leaves = np.stack([tree.apply(X) + start for tree, start in zip(trees, starts, strict=True)])
-    value = np.concatenate([tree.value[:, 0, 1] for tree in trees])
-    size = np.concatenate([tree.n_node_samples for tree in trees])
-    depth = np.concatenate([tree.compute_node_depths() - 1 for tree in trees])
-    # Nodes are numbered depth first, so a node's parent is the last node before it on the level above.
-    levels = [np.flatnonzero(depth == level) for level in range(depth.max() + 1)]
-    counts = np.array(grid.trees)
-    scores = np.empty((len(grid.depths), len(grid.split_sizes), len(counts), len(X)))
-    for i, j in np.ndindex(scores.shape[:2]):
-        pruned = value.copy()
-        for level, nodes in enumerate(levels[1:]):
-            parents = levels[level][np.searchsorted(levels[level], nodes) - 1]
-            stopped = (level >= grid.depths[i]) | (size[parents] < grid.split_sizes[j])
-            pruned[nodes[stopped]] = pruned[parents[stopped]]
-        scores[i, j] = pruned[leaves].cumsum(axis=0)[counts - 1] / counts[:, None]
-    return scores
+def _features_tried(rule: str, features: int) -> int:
+    return max(1, int({"sqrt": np.sqrt, "log2": np.log2}[rule](features)))
+
+
+def _two_classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    classes, codes = np.unique(labels, return_inverse=True)
+    if len(classes) != 2:
+        raise InputError(f"A forest needs two classes to train on, not {len(classes)}.")
+    return classes, codes
+
+
+class ExtraTreesRanker(BaseEstimator):
+    """The `feature_importances_` of `ExtraTreesClassifier(trees)`, for `SelectFromModel`."""
+
+    def __init__(self, trees: int = 250, random_state: int = 0) -> None:
+        self.trees = trees
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        rows, labels = validate_data(self, X, y, dtype=np.float32)
+        columns, (_, codes) = by_column(rows), _two_classes(labels)
+        growth = Growth(True, _features_tried("sqrt", rows.shape[1]), max_depth=len(rows), leaf_size=1)
+        rng, gains = np.random.default_rng(self.random_state), np.zeros(rows.shape[1])
+        for nodes in grow_trees(self.trees, columns, codes, growth, rng):
+            splits = nodes[nodes["feature"] != LEAF]
+            gains += np.bincount(splits["feature"], splits["gain"], minlength=len(gains))
+        self.feature_importances_ = gains / (gains.sum() or 1)
+        return self
+
+
+def pruned_scores(trees: list[np.ndarray], X: np.ndarray, grid: ForestGrid) -> np.ndarray:
+    """P(driver) for each setting, as depths by split sizes by numbers of trees by rows."""
+    depths, split_sizes = np.array(list(product(grid.depths, grid.split_sizes))).T.copy()
+    totals, means = np.zeros((len(X), len(depths))), {}
+    for count, nodes in enumerate(trees, start=1):
+        add_scores(nodes, X, depths, split_sizes, totals)
+        if count in grid.trees:
+            means[count] = totals.T / count
+    scores = np.stack([means[count] for count in grid.trees], axis=1)
+    return scores.reshape(len(grid.depths), len(grid.split_sizes), len(grid.trees), len(X))
 
 
 class TunedForest(ClassifierMixin, BaseEstimator):
@@ -66,40 +87,21 @@ class TunedForest(ClassifierMixin, BaseEstimator):
         self.cv = cv
         self.random_state = random_state
 
-    def _grow(self, X: np.ndarray, y: np.ndarray, grid: ForestGrid, rng: np.random.RandomState) -> list[Any]:
-        kind = ExtraTreeClassifier if self.extra else DecisionTreeClassifier
-        limits = {"max_depth": max(grid.depths), "min_samples_split": min(grid.split_sizes)}
-        limits["min_samples_leaf"] = grid.leaf_sizes[0]
-        columns, trees = np.asfortranarray(X), []
-        # scikit-learn's forests spend longer on checking and cloning than on growing trees this shallow.
-        with config_context(skip_parameter_validation=True, assume_finite=True):
-            for _ in range(max(grid.trees)):
-                drawn = (
-                    None if self.extra else np.bincount(rng.randint(len(y), size=len(y)), minlength=len(y))
-                )
-                tree = kind(**limits, max_features=grid.max_features[0], random_state=rng)
-                trees.append(tree.fit(columns, y, drawn, check_input=False).tree_)
-        return trees
-
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        rows, labels = validate_data(self, X, y, dtype=np.float32)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        if len(self.classes_) != 2:
-            raise InputError(f"A forest needs two classes to train on, not {len(self.classes_)}.")
-        rng, grid, best_accuracy = check_random_state(self.random_state), self.grid, -1.0
+        rows, labels = validate_data(self, X, y, dtype=np.float32, order="C")
+        self.classes_, codes = _two_classes(labels)
+        rng, best_accuracy = np.random.default_rng(self.random_state), -1.0
         folds = list(check_cv(self.cv, codes, classifier=True).split(rows, codes))
-        for own in ParameterGrid({name: getattr(grid, name) for name in ("leaf_sizes", "max_features")}):
-            shared = grid._replace(**{name: (value,) for name, value in own.items()})
+        for grid in self._grids_of_one_forest():
             scores = np.empty((len(grid.depths), len(grid.split_sizes), len(grid.trees), len(rows)))
             for train, test in folds:
-                scores[..., test] = pruned_scores(
-                    self._grow(rows[train], codes[train], shared, rng), rows[test], shared
-                )
+                trees = self._grow(rows[train], codes[train], grid, rng)
+                scores[..., test] = pruned_scores(trees, rows[test], grid)
             accuracy = ((scores > 0.5) == codes).mean(axis=-1)
             if accuracy.max() > best_accuracy:
                 best_accuracy = accuracy.max()
                 i, j, k = np.unravel_index(accuracy.argmax(), accuracy.shape)
-                self.best_ = shared._replace(
+                self.best_ = grid._replace(
                     depths=(grid.depths[i],), split_sizes=(grid.split_sizes[j],), trees=(grid.trees[k],)
                 )
                 self.held_out_proba_ = np.column_stack([1 - scores[i, j, k], scores[i, j, k]])
@@ -108,9 +110,25 @@ class TunedForest(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        rows = validate_data(self, X, dtype=np.float32, reset=False)
-        return np.mean([tree.predict(rows) for tree in self.trees_], axis=0)
+        rows = validate_data(self, X, dtype=np.float32, order="C", reset=False)
+        score = pruned_scores(self.trees_, rows, self.best_).ravel()
+        return np.column_stack([1 - score, score])
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
+
+    def _grids_of_one_forest(self) -> list[ForestGrid]:
+        # With few columns, sqrt and log2 are the same number, and so the same setting.
+        rules = {_features_tried(rule, self.n_features_in_): rule for rule in self.grid.max_features}
+        return [
+            self.grid._replace(leaf_sizes=(leaf_size,), max_features=(rule,))
+            for leaf_size, rule in product(self.grid.leaf_sizes, rules.values())
+        ]
+
+    def _grow(
+        self, X: np.ndarray, y: np.ndarray, grid: ForestGrid, rng: np.random.Generator
+    ) -> list[np.ndarray]:
+        tried = _features_tried(grid.max_features[0], X.shape[1])
+        columns, growth = by_column(X), Growth(self.extra, tried, max(grid.depths), grid.leaf_sizes[0])
+        return grow_trees(max(grid.trees), columns, y, growth, rng)

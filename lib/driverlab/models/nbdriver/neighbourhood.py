@@ -1,28 +1,26 @@
-"""The models of Banerjee et al. (2021). Each takes a table with the columns of `datasets.nbdriver.brown`."""
-
-from typing import NamedTuple
+"""NBDriver's model of the bases around a mutation. It takes a table with chrom, ref, alt and window."""
 
 import numpy as np
 from sklearn.base import BaseEstimator
-from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_selection import SelectFromModel
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
 
+from driverlab.errors import InputError
 from driverlab.features.context import ContextEncoder, Encoding
 from driverlab.models.kde import BANDWIDTHS, KDEClassifier
-from driverlab.models.nbdriver.forests import PAPER_GRID, ForestGrid, TunedForest
+from driverlab.models.nbdriver.forests import PAPER_GRID, ExtraTreesRanker, ForestGrid, TunedForest
 
 # The paper's text credits TF-IDF, but in the authors' saved folds its best MCC belongs to 4-mer counts.
-BEST_ENCODING = Encoding(10, "count 4")
-CLASSIFIERS = ["Random Forest", "Extra Trees", "KDE"]
+BEST_ENCODING = Encoding(10, "count4")
+CLASSIFIERS = {"random_forest": "Random Forest", "extra_trees": "Extra Trees", "kde": "KDE"}
 
 
-class Effort(NamedTuple):
-    """The size of the forests: the one that ranks the features, and the classifiers' grid."""
-
-    ranking_trees: int = 250
-    grid: ForestGrid = PAPER_GRID
+def classifier_name(classifier: str) -> str:
+    """What the paper calls one of the `CLASSIFIERS`."""
+    if classifier not in CLASSIFIERS:
+        raise InputError(f"classifier must be one of {', '.join(CLASSIFIERS)}, not {classifier!r}.")
+    return CLASSIFIERS[classifier]
 
 
 def inner_folds(random_state: int) -> StratifiedKFold:
@@ -36,19 +34,26 @@ def _top_30_percent(X: np.ndarray) -> int:
 
 def selected_context(encoding: Encoding, ranking_trees: int, random_state: int) -> Pipeline:
     """The encoding, then the 30% of its features that Extra Trees finds most important."""
-    ranker = ExtraTreesClassifier(ranking_trees, random_state=random_state)
+    ranker = ExtraTreesRanker(ranking_trees, random_state)
     selector = SelectFromModel(ranker, threshold=-np.inf, max_features=_top_30_percent)
     return make_pipeline(ContextEncoder(*encoding), selector)
 
 
-def tuned_classifiers(grid: ForestGrid, random_state: int) -> dict[str, BaseEstimator]:
-    """The three classifiers of Figure 5. Each tunes itself on the rows that it is fitted to."""
-    cv = inner_folds(random_state)
-    forests = [TunedForest(extra, grid, cv, random_state) for extra in (False, True)]
-    return dict(zip(CLASSIFIERS, [*forests, KDEClassifier(BANDWIDTHS, cv)], strict=True))
+def tuned_classifier(classifier: str, grid: ForestGrid, random_state: int) -> BaseEstimator:
+    """One of the `CLASSIFIERS`. It tunes itself on the rows that it is fitted to."""
+    name, cv = classifier_name(classifier), inner_folds(random_state)
+    if name == "KDE":
+        return KDEClassifier(BANDWIDTHS, cv)
+    return TunedForest(name == "Extra Trees", grid, cv, random_state)
 
 
-def neighbourhood_model(ranking_trees: int = 50, random_state: int = 0) -> Pipeline:
-    """The paper's best model in cross-validation: 4-mer counts of window 10, selection, and a tuned KDE."""
-    kde = KDEClassifier(BANDWIDTHS, inner_folds(random_state))
-    return make_pipeline(selected_context(BEST_ENCODING, ranking_trees, random_state), kde)
+def neighbourhood_model(
+    ranking_trees: int = 50,
+    random_state: int = 0,
+    encoding: Encoding = BEST_ENCODING,
+    classifier: str = "kde",
+    grid: ForestGrid = PAPER_GRID,
+) -> Pipeline:
+    """Encode, select and classify. By default it is the paper's best model in cross-validation."""
+    features = selected_context(encoding, ranking_trees, random_state)
+    return make_pipeline(features, tuned_classifier(classifier, grid, random_state))
