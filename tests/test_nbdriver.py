@@ -2,51 +2,28 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import integrate, stats
-from scipy.special import rel_entr
-from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+from scipy.special import rel_entr, softmax
 from sklearn.metrics import matthews_corrcoef
-from sklearn.tree import DecisionTreeClassifier
 
+from driverlab import InputError, best_bandwidth
 from driverlab import evaluation as ev
 from driverlab.datasets import nbdriver
-from driverlab.features.context import Encoding
+from driverlab.features.context import ContextEncoder, Encoding
+from driverlab.models.kde import BANDWIDTHS, log_density
 from driverlab.models.nbdriver.final import NBDriver
-from driverlab.models.nbdriver.forests import ForestGrid, TunedForest, pruned_scores
-from driverlab.models.nbdriver.neighbourhood import BEST_ENCODING, Effort, neighbourhood_model
-from driverlab.papers.nbdriver import densities, votes, windows
+from driverlab.models.nbdriver.forests import ForestGrid
+from driverlab.models.nbdriver.neighbourhood import BEST_ENCODING, CLASSIFIERS, neighbourhood_model
+from driverlab.papers.nbdriver import conclusions, densities, martelotto, validation, votes, windows
 
-SMALL = Effort(5, ForestGrid(trees=(5,), leaf_sizes=(1,), max_features=("sqrt",)))
-
-
-def noisy_classes(rows, dimensions):
-    rng = np.random.default_rng(0)
-    X = rng.normal(size=(rows, dimensions)).astype(np.float32)
-    return X, (np.sin(3 * X[:, 0]) + rng.normal(0, 0.7, rows) > 0).astype(int)
+SMALL = windows.Effort(5, ForestGrid(trees=(5,), leaf_sizes=(1,), max_features=("sqrt",)))
 
 
-def test_a_pruned_forest_equals_one_grown_with_those_limits():
-    X, y = noisy_classes(600, 1)  # one feature leaves a tree no random choice
-    grid = ForestGrid(trees=(1, 3), split_sizes=(2, 10, 60))
-
-    def grow(**limits):
-        return [DecisionTreeClassifier(**limits).fit(X[part::3], y[part::3]) for part in range(3)]
-
-    found = pruned_scores([tree.tree_ for tree in grow(max_depth=7)], X, grid)
-    for i, j, k in np.ndindex(found.shape[:3]):
-        trees = grow(max_depth=grid.depths[i], min_samples_split=grid.split_sizes[j])[: grid.trees[k]]
-        assert np.allclose(found[i, j, k], np.mean([tree.predict_proba(X)[:, 1] for tree in trees], axis=0))
-
-
-@pytest.mark.parametrize(
-    ("extra", "reference"), [(False, RandomForestClassifier), (True, ExtraTreesClassifier)]
-)
-def test_a_tuned_forest_agrees_with_scikit_learns(extra, reference):
-    X, y = noisy_classes(400, 4)
-    tuned = TunedForest(extra, ForestGrid((200,), (1, 6), (2,), (3,), ("sqrt",))).fit(X, y)
-    assert tuned.best_.depths == (6,)  # a stump cannot follow a sine
-    expected = reference(200, max_depth=6, min_samples_leaf=3, random_state=0).fit(X, y).predict_proba(X)
-    assert np.abs(tuned.predict_proba(X) - expected).mean() < 0.03  # two random forests
-    assert 0.6 < ev.auc(y, tuned.held_out_proba_[:, 1]) < ev.auc(y, expected[:, 1])
+@pytest.mark.parametrize("encoding", [(1, "one-hot"), (7, "count2"), (9, "tfidf3"), (10, "count4")])
+def test_own_densities_are_those_of_the_plain_search(encoding):
+    X = ContextEncoder(*encoding).fit_transform(nbdriver.brown())
+    sample = np.random.default_rng(0).choice(X, 200)
+    expected = softmax(log_density(sample, sample, best_bandwidth(sample, BANDWIDTHS, cv=3)))
+    assert densities.own_densities(sample) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("shift", [0, 1, 3, 30])
@@ -83,8 +60,15 @@ def test_scores_and_thresholds_ignore_the_test_labels():
     flipped = brown.assign(label=brown.label.mask(brown.index.isin(folds[0][1]), 1 - brown.label))
     first, second = (windows.context_scores(t, [BEST_ENCODING], folds, SMALL) for t in (brown, flipped))
     assert first.drop(columns="label").equals(second.drop(columns="label"))
-    pipeline = ev.held_out_scores(neighbourhood_model(SMALL.ranking_trees), brown, brown.label, folds)
-    assert first.score[first.classifier == "KDE"].tolist() == pipeline.score.tolist()
+    for classifier, name in CLASSIFIERS.items():
+        model = neighbourhood_model(SMALL.ranking_trees, classifier=classifier, grid=SMALL.grid)
+        pipeline = ev.held_out_scores(model, brown, brown.label, folds)
+        assert first.score[first.classifier == name].tolist() == pipeline.score.tolist()
+
+
+def test_an_unknown_classifier_is_refused_with_the_choices():
+    with pytest.raises(InputError, match="random_forest, extra_trees, kde"):
+        neighbourhood_model(classifier="svm")
 
 
 def test_a_planted_motif_is_found_only_by_windows_that_reach_it():
@@ -105,7 +89,7 @@ def test_nbdriver_ranks_planted_features_first_and_copes_with_a_gap():
     train, test = nbdriver.described("brown_reduced"), nbdriver.described("martelotto")
     for table in (train, test):
         table["planted"] = np.random.default_rng(0).normal(table.label, 0.3)
-    model = NBDriver(["AAEx", "planted"], 20, sizes=(2, 20)).fit(train, train.label)
+    model = NBDriver(["AAEx", "planted"], 20, features=20).fit(train, train.label)
     assert model.ranking_[0] == "planted"
     dropped = train.label.drop(model.kept_rows_)
     assert len(dropped) and not dropped.any()
@@ -139,6 +123,66 @@ def test_class_differences_follow_ranks_and_not_means():
     found = ev.class_differences(features, [1] * 4 + [0] * 4)
     assert found.direction.tolist() == ["lower", "higher"]
     assert found.p_value["apart"] == pytest.approx(2 / 70)  # 70 ways to choose four of eight
+
+
+def test_a_tool_decides_only_the_ties():
+    calls = pd.DataFrame({"a": [1, 1, 0, 0], "b": [1, 0, 1, 0], "c": [1, 0, 1, 0], "d": [0, 1, 0, 1]})
+    found = votes.named_votes(calls, {"four": list("abcd"), "three": list("abc")})
+    assert found.four.tolist() == [1, 0, 0, 0] and found["four, ties by d"].tolist() == [1, 1, 0, 0]
+    assert list(found.filter(like="three")) == ["three"]
+
+
+def test_translation_names_genes_on_either_strand_and_never_guesses():
+    brown, panel = nbdriver.brown()[::5], validation.panel_proteins()
+    assert set(panel.strand[panel.gene.isin(brown.gene)]) == {"+", "-"}
+    assert validation.genes_by_translation(brown, panel).tolist() == brown.gene.tolist()
+    twice = pd.concat([panel, panel.assign(gene="TWIN")])
+    assert validation.genes_by_translation(brown, twice).isna().all()
+
+
+def leads_with_signal(ours, rival):
+    """Two genes that differ in their share of drivers. Both scores know the gene, and some of the label."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"gene": np.repeat(["A", "B"], 1500)})
+    table["label"] = rng.binomial(1, np.repeat([0.2, 0.8], 1500))
+    scores = [rng.normal(signal * table.label) + 9 * (table.gene == "B") for signal in (ours, rival)]
+    lead = martelotto.within_gene_lead(table, scores[0], pd.DataFrame({"rival": scores[1]}))
+    names = ["NBDriver's calls", "NBDriver's score", "Five-tool vote", "Unseen drivers"]
+    genes = pd.DataFrame({"called": [1, 0]})
+    return {"fair_leads": pd.DataFrame([lead] * 4, names), "called_genes": genes}
+
+
+def test_conclusions_on_the_test_set_follow_the_signal_within_genes():
+    planted, null, behind = leads_with_signal(1, 0), leads_with_signal(0, 0), leads_with_signal(0, 1)
+    for trial in (
+        conclusions.neighbourhood_adds,
+        conclusions.votes_do_better,
+        conclusions.finds_unseen_drivers,
+    ):
+        assert [trial(tables).outcome for tables in (planted, behind)] == ["survives", "fails"]
+        assert trial(null).outcome != "survives"
+    outcomes = [conclusions.rivals_other_tools(tables).outcome for tables in (planted, behind)]
+    assert outcomes == ["survives", "fails"]
+
+
+@pytest.mark.parametrize(("lead", "outcome"), [(0.2, "survives"), (-0.2, "fails")])
+def test_conclusions_on_browns_set_follow_their_tables(lead, outcome):
+    rng = np.random.default_rng(0)
+    control, ours = rng.normal(0.5, 0.02, 20), rng.normal(0.5 + lead, 0.02, 20)
+    runs = pd.DataFrame({"true labels": ours, "shuffled within genes": control}).rename_axis("run")
+    runs = runs.melt(var_name="contrast", value_name="distance", ignore_index=False).reset_index()
+    levels = [[10], ["count4", "tfidf4"], ["KDE"], range(20)]
+    folds = pd.MultiIndex.from_product(levels, names=[*windows.MODEL, "fold"])
+    tables = {
+        "fair_distances": runs.assign(window=10),
+        "figure5_folds": pd.DataFrame({"auc": [*control, *ours]}, folds),
+        "how_much_is_the_gene": pd.DataFrame(
+            {"split": "random folds", "model": ["KDE", "gene only"], "auc": 0.9}
+        ),
+        "fair_gene_aucs": pd.DataFrame({"split": "genes held out", "model": "KDE", "auc": ours}),
+    }
+    for trial in conclusions.neighbourhoods_differ, conclusions.predicts_label, conclusions.tfidf_is_best:
+        assert trial(tables).outcome == outcome
 
 
 @pytest.mark.real

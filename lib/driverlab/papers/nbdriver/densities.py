@@ -7,10 +7,17 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import jensenshannon
 from scipy.special import log_expit, softmax
+from sklearn.model_selection import KFold
 
 from driverlab.features.context import ContextEncoder, Encoding
-from driverlab.models.kde import BANDWIDTHS, best_bandwidth, log_density
-from driverlab.models.kernel_sums import log_kernel_sums
+from driverlab.models.kde import BANDWIDTHS, log_volume
+from driverlab.models.kernel_sums import (
+    binned_log_sums,
+    direct_log_sums,
+    distinct_rows,
+    log_kernel_sums,
+    squared_distances,
+)
 from driverlab.parallel import run_pieces
 
 # The two samples that each contrast compares. Two that share a name are the same draw.
@@ -20,32 +27,71 @@ CONTRASTS = {
     "driver against driver": ("drivers", "drivers again"),
 }
 SHUFFLES = ["true labels", "shuffled within genes", "shuffled globally"]
+RUN_COLUMNS = ["window", "kind", "contrast", "run", "distance"]
+DRAWS = 1100  # as in the authors' code
+NOISE = Encoding(0, "noise")  # the control: a row of Gaussian noise in place of each mutation
+NOISE_COLUMNS = 64  # as many as there are 3-mers
 
 
 def own_densities(sample: np.ndarray) -> np.ndarray:
-    """The density of a sample's tuned KDE at that same sample's points, scaled to sum to one."""
-    return softmax(log_density(sample, sample, best_bandwidth(sample, BANDWIDTHS, cv=3)))
+    """The density of a sample's tuned KDE at that same sample's points, scaled to sum to one.
+
+    It is `log_density` at the `best_bandwidth` of three folds, from one table of distances.
+    """
+    points, which = distinct_rows(sample)
+    squares = np.vstack(list(squared_distances(points, points, BANDWIDTHS.min())))
+    bandwidth = _likeliest_bandwidth(squares, which, sample.shape[1])
+    counts = np.bincount(which).astype(float)
+    return softmax(direct_log_sums(squares, squares.min(axis=1), counts, 0.5 / bandwidth**2)[which])
+
+
+def _likeliest_bandwidth(squares: np.ndarray, which: np.ndarray, dimensions: int) -> float:
+    """A sum of n kernels is 1 to n times its nearest one, which rules out most bandwidths unseen."""
+    rates, folds = 0.5 / BANDWIDTHS**2, []
+    likelihood, nearest_total, slack = np.zeros(len(rates)), 0.0, 0.0
+    for train, test in KFold(3).split(which):
+        points, counts = np.unique(which[train], return_counts=True)
+        queries, repeats = np.unique(which[test], return_counts=True)
+        between = squares.take(queries, axis=0).take(points, axis=1)
+        nearest = between.min(axis=1)
+        folds.append((repeats, between, nearest, counts.astype(float)))
+        likelihood -= len(test) * log_volume(len(train), dimensions, BANDWIDTHS)
+        nearest_total += repeats @ nearest
+        slack += len(test) * np.log(len(train))
+    at_least = likelihood - rates * nearest_total
+    candidates = np.flatnonzero(at_least + slack >= at_least.max())
+    if len(candidates) > 1:
+        for repeats, between, nearest, counts in folds:
+            likelihood[candidates] += repeats @ binned_log_sums(between, nearest, counts, rates[candidates])
+    return BANDWIDTHS[candidates[likelihood[candidates].argmax()]]
+
+
+def draw(X: np.ndarray, labels: np.ndarray, name: str, run: int, random_state: int) -> np.ndarray:
+    """One of the samples named in `CONTRASTS`: 1,100 rows with replacement, or as many as there are drivers.
+
+    The seed leaves out the encoding, so that all encodings are compared on the same draws.
+    """
+    pools = {"drivers": labels == 1, "passengers": labels == 0, "all": np.full(len(labels), True)}
+    pool = np.flatnonzero(pools[name.removesuffix(" again")])
+    rng = np.random.default_rng([random_state, run, *name.encode()])
+    return X[rng.choice(pool, min(DRAWS, labels.sum()))]
 
 
 def _published_runs(
-    mutations: pd.DataFrame, contrasts: Sequence[str], runs: int, draws: int, seed: int, encoding: Encoding
+    mutations: pd.DataFrame, contrasts: Sequence[str], runs: int, seed: int, encoding: Encoding
 ) -> pd.DataFrame:
-    X, label = ContextEncoder(*encoding).fit_transform(mutations).to_numpy(), mutations.label.to_numpy()
-    pools = {"drivers": X[label == 1], "passengers": X[label == 0], "all": X}
+    if encoding == NOISE:
+        X = np.random.default_rng(seed).normal(size=(len(mutations), NOISE_COLUMNS))
+    else:
+        X = ContextEncoder(*encoding).fit_transform(mutations)
+    labels, found = mutations.label.to_numpy(), []
     needed = {name for contrast in contrasts for name in CONTRASTS[contrast]}
-    found = []
     for run in range(runs):
-        densities = {}
-        for name in needed:
-            pool = pools[name.removesuffix(" again")]
-            # Seeded without the encoding, so that all encodings are compared on the same draws.
-            densities[name] = own_densities(
-                np.random.default_rng([seed, run, *name.encode()]).choice(pool, draws)
-            )
-        found += [
-            (*encoding, c, jensenshannon(*(densities[name] for name in CONTRASTS[c]))) for c in contrasts
-        ]
-    return pd.DataFrame(found, columns=["window", "kind", "contrast", "distance"])
+        densities = {name: own_densities(draw(X, labels, name, run, seed)) for name in needed}
+        for contrast in contrasts:
+            first, second = CONTRASTS[contrast]
+            found.append((*encoding, contrast, run, jensenshannon(densities[first], densities[second])))
+    return pd.DataFrame(found, columns=RUN_COLUMNS)
 
 
 def published_distances(
@@ -55,29 +101,34 @@ def published_distances(
     contrasts: Sequence[str] = tuple(CONTRASTS),
     random_state: int = 0,
 ) -> pd.DataFrame:
-    """The statistic of Table 3, as published, a row for each run: window, kind, contrast, distance.
+    """The statistic of Table 3, as published, with the `RUN_COLUMNS`. An encoding may be `NOISE`.
 
-    Each run draws 1,100 rows a side with replacement (fewer, if there are fewer drivers), and compares
-    the two vectors of `own_densities` entry by entry, although the entries belong to unrelated points.
+    Each run compares two draws' `own_densities` entry by entry, although they belong to unrelated points.
     """
-    draws = min(1100, int(mutations.label.sum()))
-    work = partial(_published_runs, mutations, contrasts, runs, draws, random_state)
+    work = partial(_published_runs, mutations, contrasts, runs, random_state)
     return pd.concat(run_pieces(work, encodings), ignore_index=True)
 
 
 def distance_table(runs: pd.DataFrame) -> pd.DataFrame:
-    """By window, each contrast's median, and p_value: the share of random runs above the true median."""
+    """By window: each contrast's median, p_value (the share of random runs above the true median), runs."""
     table = runs.pivot_table("distance", "window", "contrast", "median", sort=False)
     random = runs[runs.contrast == "random labels"]
     exceeds = random.distance > random.window.map(table["true labels"])
-    return table.assign(p_value=exceeds.groupby(random.window).mean())
+    by_window = exceeds.groupby(random.window)
+    return table.assign(p_value=by_window.mean(), runs=by_window.size()).rename_axis(columns=None)
+
+
+def encoding_table(runs: pd.DataFrame) -> pd.DataFrame:
+    """By window, each encoding's median, and runs."""
+    return runs.pivot_table("distance", "window", "kind", "median").assign(runs=runs.run.nunique())
 
 
 def _divergence(
     X: np.ndarray, labels: np.ndarray, fit: np.ndarray, score: np.ndarray, grid: np.ndarray
 ) -> np.ndarray:
     classes = [X[fit & (labels == label)] for label in (0, 1)]
-    log_q, log_p = (log_kernel_sums(X[score], points, grid) - np.log(len(points)) for points in classes)
+    queries = X[score]
+    log_q, log_p = (log_kernel_sums(queries, points, grid) - np.log(len(points)) for points in classes)
     log_ratio, driver = log_p - log_q, labels[score] == 1
     halves = log_expit(log_ratio[driver]).mean(axis=0) + log_expit(-log_ratio[~driver]).mean(axis=0)
     return 1 + halves / (2 * np.log(2))
@@ -100,15 +151,14 @@ def held_out_js(
 
 
 def _held_out_runs(mutations: pd.DataFrame, runs: int, seed: int, encoding: Encoding) -> pd.DataFrame:
-    X = ContextEncoder(*encoding).fit_transform(mutations).to_numpy()
+    X = ContextEncoder(*encoding).fit_transform(mutations)
     rng, label, found = np.random.default_rng(seed), mutations.label, []
     for run in range(runs):
         labellings = [label, label.groupby(mutations.gene).transform(rng.permutation), rng.permutation(label)]
         for name, labels in zip(SHUFFLES, labellings, strict=True):
-            found.append(
-                (*encoding, name, held_out_js(X, np.asarray(labels), mutations.codon.to_numpy(), [seed, run]))
-            )
-    return pd.DataFrame(found, columns=["window", "kind", "contrast", "distance"])
+            distance = held_out_js(X, np.asarray(labels), mutations.codon.to_numpy(), [seed, run])
+            found.append((*encoding, name, run, distance))
+    return pd.DataFrame(found, columns=RUN_COLUMNS)
 
 
 def held_out_distances(
@@ -118,7 +168,6 @@ def held_out_distances(
 
     It uses 3-mer counts, which every window has, and which learn no weights from the held-out rows.
     """
-    encodings = [Encoding(window, "count 3") for window in windows]
-    return pd.concat(
-        run_pieces(partial(_held_out_runs, mutations, runs, random_state), encodings), ignore_index=True
-    )
+    encodings = [Encoding(window, "count3") for window in windows]
+    work = partial(_held_out_runs, mutations, runs, random_state)
+    return pd.concat(run_pieces(work, encodings), ignore_index=True)

@@ -6,6 +6,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from driverlab.features.context import weighting
 from driverlab.plots.theme import CLASS_COLOURS, MUTED, OURS, PALETTE, mark_published
 
 WINDOW_LABEL = "Window (bases on each side)"
@@ -51,18 +52,16 @@ def metrics_by_window(best: dict[str, pd.Series], published: dict[str, tuple[lis
     colours = {"TF-IDF": OURS, "count": PALETTE[1], "one-hot": PALETTE[2]}
     for ax, (metric, folds) in zip(axes.flat, best.items(), strict=True):
         table = folds.rename("value").reset_index()
-        table["encoding"] = table.kind.str.split().str[0]
+        table["encoding"] = table.kind.map(weighting)
         style = {"palette": colours, "native_scale": True, "dodge": False, "width": 0.6, "fliersize": 2}
         sns.boxplot(table, x="window", y="value", hue="encoding", ax=ax, **style)
         windows, value = published[metric]
         mark_published(ax, windows, [value] * len(windows), "paper's best")
         ax.set(xlabel=WINDOW_LABEL, ylabel=METRIC_NAMES[metric], xticks=table.window.unique())
-    entries = {
-        label: handle
-        for ax in axes.flat
-        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
-    }
+    entries = {}
     for ax in axes.flat:
+        handles, labels = ax.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
         ax.get_legend().remove()
     figure.legend(entries.values(), entries, loc="outside upper center", ncols=4)
     return figure
@@ -83,9 +82,8 @@ def votes_by_size(votes: pd.DataFrame, tool: str, published: dict[int, float]) -
     """From `all_votes`, the composite score by number of voters, with and without `tool`."""
     figure, ax = plt.subplots(figsize=(7.5, 3.6))
     voters = votes.index.str.split(" + ", regex=False)
-    table = votes.assign(
-        voters=voters.map(len), has=[f"with {tool}" if tool in v else "without" for v in voters]
-    )
+    has_tool = [f"with {tool}" if tool in names else "without" for names in voters]
+    table = votes.assign(voters=voters.map(len), has=has_tool)
     colours = {f"with {tool}": OURS, "without": MUTED}
     sns.boxplot(
         table, x="voters", y="composite", hue="has", palette=colours, whis=(0, 100), native_scale=True, ax=ax

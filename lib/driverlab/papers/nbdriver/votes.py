@@ -1,6 +1,6 @@
 """Majority votes of prediction tools, and comparisons of tools by their intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -12,6 +12,15 @@ from driverlab.evaluation.calls import call_metrics
 def majority(calls: pd.DataFrame) -> pd.Series:
     """1 where more than half of the columns call a driver. A tie is a passenger."""
     return (2 * calls.sum(axis=1) > calls.shape[1]).astype(int)
+
+
+def named_votes(calls: pd.DataFrame, panels: Mapping[str, list[str]]) -> pd.DataFrame:
+    """Each panel's `majority`. A panel that can tie also gets a column `NAME, ties by TOOL` for each tool."""
+    votes = {name: majority(calls[tools]) for name, tools in panels.items()}
+    for name, tools in panels.items():
+        if len(tools) % 2 == 0:
+            votes |= {f"{name}, ties by {tool}": majority(calls[[*tools, tool]]) for tool in tools}
+    return pd.DataFrame(votes)
 
 
 def all_votes(labels: pd.Series, calls: pd.DataFrame) -> pd.DataFrame:

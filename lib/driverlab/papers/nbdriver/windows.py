@@ -1,23 +1,33 @@
 """The cross-validation behind Figure 5 of Banerjee et al. (2021): windows, encodings and classifiers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import combinations, product
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from driverlab.evaluation.calls import best_threshold, threshold_sweep
-from driverlab.evaluation.folds import Fold
-from driverlab.evaluation.ranking import auc
-from driverlab.features.context import Encoding
-from driverlab.models.nbdriver.neighbourhood import Effort, selected_context, tuned_classifiers
+from driverlab.evaluation.folds import Fold, gene_only_scores
+from driverlab.evaluation.ranking import auc, gene_aucs
+from driverlab.features.context import WINDOWS, Encoding, fitting_encoding, weighting
+from driverlab.models.nbdriver.forests import PAPER_GRID, ForestGrid
+from driverlab.models.nbdriver.neighbourhood import CLASSIFIERS, selected_context, tuned_classifier
 from driverlab.parallel import run_pieces
+from driverlab.plots.scores import GENE_ONLY
 
 METRICS = ["sensitivity", "specificity", "balanced_accuracy", "mcc"]
 MODEL = ["window", "kind", "classifier"]
 THRESHOLDS = np.arange(1000) / 1000  # the paper's sweep
+
+
+class Effort(NamedTuple):
+    """The size of the forests: the one that ranks the features, and the classifiers' grid."""
+
+    ranking_trees: int = 250
+    grid: ForestGrid = PAPER_GRID
 
 
 def threshold_on_test(labels: pd.Series, scores: pd.Series) -> pd.Series:
@@ -29,9 +39,8 @@ def threshold_on_test(labels: pd.Series, scores: pd.Series) -> pd.Series:
 def tuned_on_test(labels: pd.Series, candidates: pd.DataFrame) -> pd.DataFrame:
     """As published: by column of scores, its `threshold_on_test` and the metrics there, best first."""
     found = {name: threshold_on_test(labels, scores) for name, scores in candidates.items()}
-    table = pd.DataFrame(found.values(), candidates.columns).assign(
-        threshold=[row.name for row in found.values()]
-    )
+    table = pd.DataFrame(found.values(), candidates.columns)
+    table["threshold"] = [row.name for row in found.values()]
     return table.sort_values("composite", ascending=False, kind="stable")
 
 
@@ -40,12 +49,11 @@ def _score_fold(
 ) -> pd.DataFrame:
     encoding, (fold, (train, test)) = piece
     y, features = mutations.label.to_numpy(), selected_context(encoding, effort.ranking_trees, seed)
-    X, unseen = (
-        features.fit_transform(mutations.iloc[train], y[train]),
-        features.transform(mutations.iloc[test]),
-    )
+    X = features.fit_transform(mutations.iloc[train], y[train])
+    unseen = features.transform(mutations.iloc[test])
     tables = []
-    for name, model in tuned_classifiers(effort.grid, seed).items():
+    for classifier, name in CLASSIFIERS.items():
+        model = tuned_classifier(classifier, effort.grid, seed)
         score = model.fit(X, y[train]).predict_proba(unseen)[:, 1]
         rows = {"fold": fold, "row": test, "label": y[test], "score": score}
         threshold = best_threshold(y[train], model.held_out_proba_[:, 1])
@@ -86,10 +94,15 @@ def best_of_each_window(values: pd.Series) -> pd.Series:
     return values[values.index.droplevel("fold").isin(winners)]
 
 
+def interval_margin(standard_error: Any, values: Any) -> Any:
+    """Half of the 95% t interval of the mean of this many values."""
+    return standard_error * stats.t.ppf(0.975, values - 1)
+
+
 def fold_summary(values: pd.Series) -> pd.DataFrame:
     """By model: the median over folds and, as in the paper, the 95% t interval of their mean."""
     folds = values.groupby(MODEL)
-    margin = folds.sem() * stats.t.ppf(0.975, folds.size() - 1)
+    margin = interval_margin(folds.sem(), folds.size())
     return pd.DataFrame(
         {"median": folds.median(), "low": folds.mean() - margin, "high": folds.mean() + margin}
     )
@@ -102,7 +115,62 @@ def window_pairs(best: pd.Series) -> pd.DataFrame:
         gain = (folds[wide] - folds[narrow]).round(12)
         gain = gain[gain != 0]
         p_value = stats.wilcoxon(gain, method="asymptotic", correction=True).pvalue if len(gain) else 1.0
-        found.append(
-            (narrow, wide, p_value, p_value < 0.05 and (np.sign(gain) * gain.abs().rank()).sum() > 0)
-        )
+        signed_ranks = np.sign(gain) * gain.abs().rank()
+        found.append((narrow, wide, p_value, p_value < 0.05 and signed_ranks.sum() > 0))
     return pd.DataFrame(found, columns=["narrow", "wide", "p_value", "rises"]).set_index(["narrow", "wide"])
+
+
+def window_winners(best: dict[str, pd.Series]) -> pd.DataFrame:
+    """By metric and window, from `best_of_each_window`: the winner, its weighting and its `fold_summary`."""
+    table = pd.concat({metric: fold_summary(values) for metric, values in best.items()}, names=["metric"])
+    table = table.reset_index(["kind", "classifier"])
+    return table.assign(weighting=table.kind.map(weighting))
+
+
+def overall_winners(winners: pd.DataFrame) -> pd.DataFrame:
+    """By metric, the row of `window_winners` with the highest median."""
+    return winners.loc[winners["median"].groupby("metric", sort=False).idxmax()].reset_index("window")
+
+
+def gene_only_metrics(mutations: pd.DataFrame, folds: list[Fold]) -> pd.DataFrame:
+    """By fold, the `METRICS` as published of a model that knows only each gene's share of drivers."""
+    scores = gene_only_scores(mutations.gene, mutations.label, folds)
+    found = [threshold_on_test(rows.label, rows.score)[METRICS] for _, rows in scores.groupby("fold")]
+    return pd.DataFrame(found).reset_index(drop=True)
+
+
+def longest_kmers(*weightings: str) -> list[Encoding]:
+    """For `count` or `tfidf`, the longest k-mers that fit in each window."""
+    return [fitting_encoding(window, f"{name}4") for name in weightings for window in WINDOWS]
+
+
+def scores_by_split(
+    mutations: pd.DataFrame,
+    encoding: Encoding,
+    splits: Mapping[str, list[Fold]],
+    effort: Effort,
+    random_state: int = 0,
+    known: Mapping[str, pd.DataFrame] | None = None,
+) -> dict[tuple[str, str], pd.DataFrame]:
+    """Held-out scores by split and classifier, with those of the gene alone.
+
+    `known` has, by split, `context_scores` whose first folds are that split's, and which may hold `encoding`.
+    """
+    tables = {}
+    for split, folds in splits.items():
+        scores = pd.DataFrame()
+        if known and split in known:
+            rows = known[split]
+            scores = rows[(rows.window == encoding.window) & (rows.kind == encoding.kind)]
+        if scores.empty:
+            scores = context_scores(mutations, [encoding], folds, effort, random_state)
+        for name, rows in scores[scores.fold < len(folds)].groupby("classifier"):
+            tables[split, name] = rows
+        tables[split, GENE_ONLY] = gene_only_scores(mutations.gene, mutations.label, folds)
+    return tables
+
+
+def aucs_by_gene(tables: Mapping[tuple[str, str], pd.DataFrame], genes: pd.Series) -> pd.DataFrame:
+    """From `scores_by_split`, the `gene_aucs` by split, model and gene."""
+    found = {key: gene_aucs(rows.label, rows.score, genes.iloc[rows.row]) for key, rows in tables.items()}
+    return pd.concat(found, names=["split", "model"])
