@@ -216,3 +216,12 @@ def test_json_and_a_swelling_gzip_are_refused(tmp_path, monkeypatch):
     (tmp_path / "x.gz").write_bytes(gzip.compress(HEADER + ROWS * 200))
     with pytest.raises(InputError, match="100 times its size"):
         read_cohort(tmp_path / "x.gz")
+
+
+def test_an_annovar_table_of_several_tumours_is_not_taken_for_one(tmp_path):
+    lines = ["Chr,Start,Ref,Alt,Func.refGene,Gene.refGene,Otherinfo1"]
+    lines += [f"17,9,C,T,splicing,TP53,{sample}" for sample in "AB"]
+    (tmp_path / "all.csv").write_text("\n".join(lines))
+    with pytest.raises(InputError, match="--column sample="):
+        read_cohort(tmp_path / "all.csv")
+    assert read_cohort(tmp_path / "all.csv", columns="sample=Otherinfo1").samples == ["A", "B"]

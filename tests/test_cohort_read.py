@@ -105,6 +105,10 @@ SAME_AS_CLEAN = {
     "no p.": lambda calls: maf(calls.assign(protein_change=calls.protein_change.str[2:])),
     "grouped digits": lambda calls: maf(calls.assign(pos=calls.pos.astype(int).map("{:,}".format))),
     "float positions": lambda calls: maf(calls.assign(pos=calls.pos + ".0", chrom=calls.chrom + ".0")),
+    "symbols as errors": lambda calls: maf(calls.set_index("gene").reset_index().assign(gene="#N/A")),
+    "chromosomes with exponents": lambda calls: maf(
+        calls.assign(chrom=calls.chrom.astype(int).map("{:.2E}".format))
+    ),
     "old symbols": lambda calls: maf(calls.assign(gene="OLD" + calls.gene)),
     "no symbols": lambda calls: maf(calls.drop(columns="gene")),
     "symbols as dates": lambda calls: maf(

@@ -137,7 +137,10 @@ def test_files_of_one_tumour(tumours):
 def test_a_nameless_file_takes_its_sisters_tumour_and_a_normals_file_is_skipped(tmp_path):
     genotyped(tmp_path / "T1_vs_N1.mutect2.vcf", "P_N1 P_T1", "0/0 0/1")
     genotyped(tmp_path / "T1_vs_N1.strelka.somatic_snvs.vcf", "NORMAL TUMOR", "9 9", "9 9", keys="DP")
-    genotyped(tmp_path / "N1.haplotypecaller.vcf", "P_normal", "0/1")
+    genotyped(tmp_path / "N1.haplotypecaller.vcf", "P_N1", "0/1")
+    genotyped(tmp_path / "Q.haplotypecaller.vcf", "Q_normal", "0/1")
+    warning = "\n##filtering_status=Warning: unfiltered Mutect 2 calls."
+    vcf(tmp_path / "raw.vcf", VEP + warning, "P_N1 P_T1", f"17 30 . C T . . {MISSENSE} GT 0/0 0/1")
     assert positions(read_cohort(tmp_path)) == {"P_T1": [10, 20]}
 
 
@@ -202,6 +205,7 @@ def test_pairs_can_be_given(tmp_path):
         ("k1 k2", ["0/1 0/0"] * 60 + ["0/0 0/1"], ""),  # a germline genome, merged with somatic calls
         ("P1_blood P1_skin", ["0/1 0/1", "0/1 0/0", "0/1 0/0"], ""),  # a leukaemia
         ("k1 k2", ["./. ./."], ""),
+        (" ".join(f"k{n}" for n in range(40)), [" ".join(["0/1"] * 40)] * 3, ""),  # common variants alone
     ],
 )
 def test_an_unclear_normal_is_asked_for(samples, genotypes, meta, tmp_path):

@@ -17,29 +17,19 @@ from driverlab.cohort.output import dropped_table, mutation_table
 from driverlab.cohort.regions import genes_of_regions
 from driverlab.cohort.repeats import without_repeats
 from driverlab.errors import InputError
+from driverlab.formats.clinical import clinical_files
 from driverlab.formats.columns import Columns, given_columns
 from driverlab.formats.effects import with_effects
 from driverlab.formats.genome import Genome
 from driverlab.formats.lists import Names, named_patients, read_names, read_patients, read_sample_files
 from driverlab.formats.pairs import Normals, given_normals
 from driverlab.formats.panels import Panels, named_panels
-from driverlab.formats.sources import read_source
+from driverlab.formats.sources import Source, read_source
 from driverlab.formats.text import some, with_values
 from driverlab.formats.variants import tidy_variants
 from driverlab.formats.verdicts import faults_of
 
-_WORKING = [
-    "sample",
-    "gene",
-    "chrom",
-    "pos",
-    "ref",
-    "alt",
-    "variant_class",
-    "protein_change",
-    "build",
-    "isoforms",
-]
+_WORKING = str.split("sample gene chrom pos ref alt variant_class protein_change build isoforms")
 
 
 def read_cohort(
@@ -54,6 +44,7 @@ def read_cohort(
     exome: bool = False,
     columns: Columns | None = None,
     normal: Normals | None = None,
+    clinical: str | Path | None = None,
 ) -> Cohort:
     """Read and check somatic mutations. Raises InputError, naming the cause, if they cannot be used.
 
@@ -81,28 +72,23 @@ def read_cohort(
     normal
         The columns of a VCF that are normal tissue, where nothing in it tells: names or patterns (`"*_B"`),
         a mapping from tumour to normal (or `"T1=N1, T2=N2"`), a table of such pairs, or `"none"`.
+    clinical
+        A clinical table or folder. Its columns of patients, panels and cancer types are used; it does not
+        choose the tumours.
     """
     if build and build_name(str(build)) not in BUILDS:
         raise InputError(f"build must be {' or '.join(BUILDS)}, not {build!r}.")
     if exome and genes is not None:
         raise InputError("Give either the genes of a panel or exome, not both.")
     fasta = Genome(genome) if genome else None
-    tumour_of_file = read_sample_files(samples)
-    found = read_source(source, given_columns(columns), given_normals(normal), tumour_of_file)
-    if isinstance(samples, str | Path):
-        found = found._replace(sample_sheet=Path(samples).expanduser())
-    elif tumour_of_file:
-        samples = tumour_of_file.values()
-    elif samples is None:
-        samples = found.study.sequenced
+    found, samples = _read(source, samples, columns, normal, clinical)
     account = RowAccount(found)
     calls = tidy_variants(found.calls)
     refuse_if_not_human(calls)
     sample_table = _choose_samples(calls, samples, patients or {}, account)
     words = keep_filters.replace(",", " ").split() if isinstance(keep_filters, str) else keep_filters
-    calls = with_effects(
-        account.drop(calls.filter(_WORKING), faults_of(calls, words)), found.calls.get("terms")
-    )
+    calls = account.drop(calls.filter(_WORKING), faults_of(calls, words))
+    calls = with_effects(calls, found.calls.get("terms"))
     if fasta is None and (calls.consequence == "").all():
         raise InputError(
             "The mutations have no consequences in a column or an annotator's field that is known here. "
@@ -126,6 +112,26 @@ def read_cohort(
     calls, sample_table, panels = with_coverage(calls, sample_table, account, given, exome, renamed)
     dropped = dropped_table(found.calls, account.reasons())
     return Cohort(mutation_table(calls, found.calls), sample_table, build, dropped, panels, account.notes)
+
+
+def _read(
+    source: str | Path | pd.DataFrame,
+    samples: Names | None,
+    columns: Columns | None,
+    normal: Normals | None,
+    clinical: str | Path | None,
+) -> tuple[Source, Names | None]:
+    """The source with the tables that describe its samples, and the list of the sequenced ones, if any."""
+    tumour_of_file = read_sample_files(samples)
+    found = read_source(source, given_columns(columns), given_normals(normal), tumour_of_file)
+    if clinical:
+        tables = dict.fromkeys([*found.study.clinical, *clinical_files(Path(clinical).expanduser())])
+        found = found._replace(study=found.study._replace(clinical=tuple(tables)))
+    if isinstance(samples, str | Path):
+        return found._replace(sample_sheet=Path(samples).expanduser()), samples
+    if tumour_of_file:
+        return found, tumour_of_file.values()
+    return found, found.study.sequenced if samples is None else samples
 
 
 def _choose_samples(

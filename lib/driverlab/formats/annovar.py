@@ -21,7 +21,7 @@ _CHECKED_ROWS = 20  # in which to look for the columns of the VCF
 
 
 def wrote(table: pd.DataFrame) -> bool:
-    return any(re.fullmatch(_FIELDS[0], plain_name(heading)) for heading in table.columns)
+    return any(re.fullmatch(f"func{_MODEL}", plain_name(heading)) for heading in table.columns)
 
 
 def numbered_other_info(names: list[str], width: int) -> list[str]:
@@ -48,7 +48,7 @@ def effects(region: str, exonic: str, genes: str, changes: str) -> list[Effect]:
 def annotation(infos: dict[str, str]) -> Annotation | None:
     keys = [key for key, line in infos.items() if "ANNOVAR" in line or re.fullmatch(HEADING, plain_name(key))]
     fields = [next((key for key in keys if re.fullmatch(field, plain_name(key))), "") for field in _FIELDS]
-    if not fields[0]:
+    if not any(re.fullmatch(f"func{_MODEL}", plain_name(key)) for key in keys):
         return None
 
     def of_allele(record: Record, index: int) -> list[Effect]:

@@ -1,6 +1,7 @@
 """What a VCF's caller says of each allele: who has it, whether it passes, and whether it is somatic."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from driverlab.formats.records import Record
@@ -12,6 +13,7 @@ PASSING = frozenset(
     | {"tier1", "tier2", "tier3", "tier4"}  # MuSE's levels of confidence, as far as the GDC keeps them
     | {"keep", "site"}  # MuTect's judgement, and Mutect2's word for an allele with no filter of its own
 )
+UNFILTERED = "FilterMutectCalls_not_run"
 IN_NORMAL, IN_NO_TUMOUR = "in the normal", "in no tumour"  # the values of the column `genotype`
 OWN_SHARE = 0.9  # of the calls that only one sample of a pair has, the least that are the tumour's
 FEWEST_READS = 3  # for an allele that no genotype holds. Pindel writes 0/0 below a fifth of the reads.
@@ -26,6 +28,13 @@ _NO_ALT = ("0/0:", "./.", "0|0:")
 @lru_cache(10_000)
 def passes(words: str, passing: frozenset[str] = PASSING) -> bool:
     return all(is_blank(word) or plain_name(word) in passing for word in re.split(r"\s*[;,|]\s*", words))
+
+
+def with_filters_run(records: Iterator[Record], meta: str) -> Iterator[Record]:
+    """Until FilterMutectCalls has run, every candidate of Mutect2 has an empty FILTER, germline or not."""
+    if "##filtering_status=Warning: unfiltered" not in meta or "##filtering_status=These calls" in meta:
+        return records
+    return (record._replace(filter=UNFILTERED) if is_blank(record.filter) else record for record in records)
 
 
 def filters(record: Record, index: int, tumour: int | None) -> str:

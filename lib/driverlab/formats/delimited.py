@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from driverlab.errors import InputError
-from driverlab.formats.files import MAX_ROWS, blocks, check_bytes, check_rows, first_lines, opened  # noqa: F401
-from driverlab.formats.text import TEXT, is_bare
+from driverlab.formats.files import blocks, check_bytes, check_rows, opened
+from driverlab.formats.text import SPREADSHEET_ERROR, TEXT, is_bare
 
 # A spreadsheet quotes a cell that holds a tab or line end. Read without quotes, it falls into these halves.
 _HALVES = [r'(^|\t)"([^"\t]|"")*(\t|$)', r'(^|\t)([^"\t]|"")*"(\t|$)']
@@ -27,7 +27,11 @@ def split(line: str, separator: str) -> list[str]:
     """A line's cells. Between tabs a quote protects nothing: annotators write unmatched ones."""
     if separator == "\t":
         return [_unquoted(cell.strip()) for cell in line.split("\t")]
-    return [cell.strip() for cell in next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator))]
+    try:
+        cells = next(csv.reader([line], delimiter=separator))
+    except csv.Error:  # a cell of over 128 KB, so this is not the line's separator
+        cells = [line]
+    return [cell.strip() for cell in cells]
 
 
 def _unquoted(cell: str) -> str:
@@ -97,7 +101,7 @@ def _tidy_cells(column: pd.Series, unquote: bool) -> pd.Series:
 def _at_full_width(row: pa.csv.InvalidRow, separator: str, path: Path) -> str:
     """A row with as many cells as the header. Many programs leave off empty last cells, or add some."""
     spare = row.actual_columns - row.expected_columns
-    if row.text.startswith("#"):
+    if row.text.startswith("#") and not re.match(SPREADSHEET_ERROR, row.text):
         return "\n"
     if row.text.count('"') % 2 and re.search("[\r\n]", row.text):
         raise InputError(f"{path.name}, row {row.number}: a quotation mark is never closed.")

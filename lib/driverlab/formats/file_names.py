@@ -9,7 +9,7 @@ SUFFIX = re.compile(r"\.(maf|vcf|tsv|csv|txt|xlsx|snp|indel|hc)(\.b?gz)?$", re.I
 # Words that tell one tumour's files apart: the kind of variant, the caller, the chromosome.
 _PART = re.compile(
     r"(somatic)?(snvs?|snps?|indels?|mnvs?)|chr(\d\d?|[XY])|(strelka|mutect|varscan|muse|tnhaplotyper)2?"
-    r"|vardict|freebayes|lofreq|pindel|caveman|somaticsniper|tnscope|deepsomatic|octopus|lancet|dragen",
+    r"|vardict|freebayes|lofreq|pindel|caveman|somaticsniper|tnscope|deepsomatic|octopus|lancet|dragen|manta",
     re.IGNORECASE,
 )
 # Words that the steps of a pipeline add.

@@ -13,7 +13,7 @@ from driverlab.formats.delimited import Header, split
 from driverlab.formats.file_names import SUFFIX
 from driverlab.formats.files import first_lines
 from driverlab.formats.pairs import is_sure_normal
-from driverlab.formats.tables import read_table
+from driverlab.formats.tables import read_table, refuse_json
 from driverlab.formats.text import cell_text, is_blank, plain_name
 from driverlab.formats.workbook import is_workbook
 
@@ -43,6 +43,7 @@ def read_names(source: Names, kind: str) -> list[str]:
 def list_lines(path: Path) -> list[str]:
     """The lines of a list, without comments and empty ones."""
     lines = [line for line in first_lines(path, MAX_LISTED + 1) if line.strip() and not line.startswith("#")]
+    refuse_json(lines, path.name)
     if len(lines) > MAX_LISTED:
         raise InputError(f"{path.name} has more than {MAX_LISTED:,} lines, the limit for a list.")
     if any("\ufffd" in line for line in lines):

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
-from itertools import combinations
 from os.path import isfile
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from driverlab.errors import InputError
 from driverlab.formats import callers
@@ -27,6 +28,7 @@ _TUMOUR = re.compile(
 )
 STRAY_SHARE = 0.02  # of a tumour's calls, the most that its normal has in a file of somatic calls
 FEWEST_SHARED = 3  # calls, for two columns to look like one patient's
+MOST_COMPARED = 2_000  # columns, each with every other
 LOPSIDED = 20  # times the other's calls: such a column of two looks like a germline genome
 FEWEST_FOR_EMPTY = 5  # calls in a usual column, for empty ones to look like normals
 
@@ -237,26 +239,21 @@ def _normals_by_calls(calls: _Calls, columns: list[str], among: list[int], file:
             return [fewer]
         if counts[more] > LOPSIDED * counts[fewer] > 0:
             raise _unclear(file, f"{columns[more]} has far more calls than {columns[fewer]}")
-    if 2 * len(_sharing_most(calls, among)) >= len(mutated):
+    if _share_with_a_partner(calls, mutated[:MOST_COMPARED]) >= 0.5:
         raise _unclear(file, f"{names} share most of their calls, as a tumour and its normal do")
     is_half_empty = len(columns) > 2 and 2 * len(mutated) <= len(among)
-    if is_half_empty and sum(counts[place] for place in mutated) >= FEWEST_FOR_EMPTY * len(mutated):
+    if is_half_empty and np.median([counts[place] for place in mutated]) >= FEWEST_FOR_EMPTY:
         raise _unclear(file, f"half of {names} have no call, as normals do")
     return []
 
 
-def _sharing_most(calls: _Calls, among: list[int]) -> set[int]:
-    """The columns of each pair in which one has most of its calls in the other too."""
-    # What many hold tells no pairs apart, and would take long to count.
-    rare = [held for held in calls.held if len(held) <= 10]
-    shared = Counter(pair for held in rare for pair in combinations(held, 2))
-    counts = Counter(sample for held in rare for sample in held)
-    return {
-        place
-        for pair, count in shared.items()
-        if count >= FEWEST_SHARED and 2 * count > min(counts[pair[0]], counts[pair[1]])
-        for place in pair
-    }.intersection(among)
+def _share_with_a_partner(calls: _Calls, columns: list[int]) -> float:
+    """The share of the columns that are in a pair of which one has most of its calls in the other too."""
+    holds = np.array([[column in held for column in columns] for held in map(set, calls.held)], np.float32)
+    shared, counts = holds.T @ holds, holds.sum(axis=0)
+    is_pair = (shared >= FEWEST_SHARED) & (2 * shared > np.minimum.outer(counts, counts))
+    np.fill_diagonal(is_pair, False)
+    return float(is_pair.any(axis=1).mean())
 
 
 def _unpaired_normals(

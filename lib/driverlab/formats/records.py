@@ -10,6 +10,7 @@ from typing import NamedTuple
 from driverlab.errors import InputError
 from driverlab.formats.delimited import split
 from driverlab.formats.files import check_bytes, check_rows, refuse_if_large, text_lines
+from driverlab.formats.text import is_blank
 
 FIXED = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO"]
 _CHECK_EVERY = 256  # lines, between checks of the limits
@@ -102,7 +103,8 @@ def _is_no_record(cells: list[str], header: VcfHeader, where: str) -> bool:
     filled = [cell for cell in cells if cell]
     if cells[0].upper() == FIXED[0] and filled != header.names:
         raise InputError(f"{where}: a second header, with other columns.")
-    return not filled or cells[0].startswith("#") or (len(filled) == 1 and " " in filled[0])
+    is_comment = cells[0].startswith("#") and not is_blank(cells[0])
+    return not filled or is_comment or (len(filled) == 1 and not filled[0].isalnum())
 
 
 def _at_width(cells: list[str], width: int, line: str, where: str) -> list[str]:

@@ -155,7 +155,14 @@ def _of_table(
 ) -> _File:
     calls, frequency_headings, is_one_tumour = under_short_names(table, columns, name)
     is_nameless = "sample" not in calls
-    if is_nameless and not (has_own_name or (is_file and is_one_tumour)):
+    notes = []
+    if is_nameless and is_file and is_one_tumour and not has_own_name:
+        # One tumour has each variant once.
+        has_own_name = not calls.duplicated(["chrom", "pos", "ref", "alt"]).any()
+        notes.append(
+            f"{name} was read as one tumour. If a column names several, give --column sample=HEADING."
+        )
+    if is_nameless and not has_own_name:
         raise InputError(
             f"{name} has no column Tumor_Sample_Barcode (or sample) to name each row's tumour. "
             + column_advice(headings, ["sample"])
@@ -165,7 +172,7 @@ def _of_table(
     texts = {column: pa.array(calls[column], pa.large_string()) for column in calls}
     rows = pa.table({"row": calls.index.to_numpy(np.int64), **texts})
     tumours = pc.unique(rows["sample"]).to_pylist() or [""]
-    return _File(name, rows, tumours, is_nameless, [], frequency_headings, [])
+    return _File(name, rows, tumours, is_nameless, [], frequency_headings, notes)
 
 
 def _implied_header(lines: list[str]) -> Header | None:
@@ -180,7 +187,7 @@ def _read_folder(
     folder: Path, study: Study, columns: Mapping[str, str], normal: GivenNormals
 ) -> tuple[list[_File], list[str]]:
     """The files that hold tumours' mutations, and notes on the others."""
-    files, skipped, of_normals, rows = [], {}, [], 0
+    files, skipped, rows = [], {}, 0
     for path in study.mutations or sorted(path for path in folder.rglob("*") if SUFFIX.search(path.name)):
         relative = path.relative_to(folder)
         if not path.is_file() or any(part.startswith((".", "~$")) for part in relative.parts):
@@ -193,9 +200,6 @@ def _read_folder(
                 raise
             skipped[name] = error
             continue
-        if not file.tumours or (not normal.has_none and all(map(is_sure_normal, file.tumours))):
-            of_normals.append(name)
-            file = file._replace(rows=file.rows[:0], tumours=[])
         files.append(file)
         check_rows(rows := rows + len(file.rows), f"The folder {folder.resolve().name}")
     if not files:
@@ -203,12 +207,22 @@ def _read_folder(
         raise InputError(
             f"The folder {folder.resolve().name} holds no MAF, VCF or table of mutations.{cause}"
         )
-    notes = []
+    files, notes = (files, []) if normal.has_none else _without_normals(files)
     if skipped:
         notes.append(f"Files with no mutation columns were skipped: {some(skipped)}.")
-    if of_normals:
-        notes.append(f"Files of normal tissue alone were skipped: {some(of_normals)}.")
     return files, notes
+
+
+def _without_normals(files: list[_File]) -> tuple[list[_File], list[str]]:
+    """Pipelines also call each normal on its own. Such a file loses its rows."""
+    normals = {name for file in files for name in file.normals}
+    kept, skipped = [], []
+    for file in files:
+        if all(name in normals or is_sure_normal(name) for name in file.tumours):
+            skipped.append(file.name)
+            file = file._replace(rows=file.rows[:0], tumours=[])
+        kept.append(file)
+    return kept, [f"Files of normal tissue alone were skipped: {some(skipped)}."] if skipped else []
 
 
 def _renamed(file: _File, names: Mapping[str, str]) -> _File:

@@ -1,5 +1,6 @@
 """A user's table, as it was saved: any common separator, gzipped or xlsx, under titles and comments."""
 
+import re
 from collections.abc import Callable, Container
 from pathlib import Path
 
@@ -60,15 +61,20 @@ def read_table(
     return table
 
 
+def refuse_json(lines: list[str], name: str) -> None:
+    start = "".join(line[:100] for line in lines[:3])
+    if re.match(r'\s*(\[\s*)*(\{\s*"|\[\s*")', start):
+        raise NoTable(f"{name} is JSON, not a table. Export it as a table, a MAF or a VCF.")
+
+
 def _splits(lines: list[str], name: str) -> dict[str, Rows]:
     """The lines that could be the header, cut by each separator that could be the table's."""
     filled = {number: line for number, line in enumerate(lines, 1) if line.strip() and line[:2] != "##"}
     comments = [number for number, line in filled.items() if line.startswith("#")]
     for number in comments[:-MOST_COMMENTS]:
         del filled[number]
-    first, last = next(iter(filled.values()), ""), next(reversed(filled.values()), "")
-    if first.replace(" ", "").startswith(('{"', '[{"', "[[")) or first.strip() in ("{", "[", "[{"):
-        raise NoTable(f"{name} is JSON, not a table. Export it as a table, a MAF or a VCF.")
+    refuse_json(list(filled.values()), name)
+    last = next(reversed(filled.values()), "")
     # A space separates columns only where nothing else could, since names and titles hold spaces.
     separators = SEPARATORS[:-1] if any(mark in last for mark in SEPARATORS[:-1]) else SEPARATORS
     return {

@@ -1,6 +1,7 @@
 """Columns of a user's text: comparing names, and reading numbers as people and spreadsheets write them."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
@@ -12,9 +13,10 @@ from driverlab.errors import InputError
 
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)  # ten times faster than columns of Python strings
 CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
+SPREADSHEET_ERROR = r"#(N/A|NULL!|VALUE!|DIV/0!|REF!|NAME\?|NUM!)"  # a value, and no comment
 _BLANK = re.compile(
     r"|[-.?–—]+|'--|n\.?/?a\.?|nan|null|none|nd|missing|_*unknown_*|not (available|applicable|reported)"
-    r"|\[.*\]|#(n/a|null!|value!|div/0!)|<na>",
+    rf"|\[.*\]|{SPREADSHEET_ERROR}|<na>",
     re.IGNORECASE,
 )
 _POINT = r"[-+]?(\d+|[1-9]\d{0,2}(,\d{3})+)?(\.\d*)?([eE][-+]?\d+)?"
@@ -24,7 +26,7 @@ _COMMA = r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+)?(,\d*)?([eE][-+]?\d+)?"
 @lru_cache(10_000)
 def plain_name(name: object) -> str:
     """A heading without case, spaces or punctuation: `Start_Position` and `start position` are one name."""
-    return re.sub(r"[\W_]", "", str(name).lower())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", str(name)).lower())
 
 
 def is_blank(value: str) -> bool:
@@ -114,6 +116,9 @@ def some(values: Iterable[object], most: int = 5) -> str:
 
 def chromosome_name(name: str) -> str:
     """`17` for `chr17` or `NC_000017.11`, `X` for 23, and "" for any other sequence than 1 to 22, X and Y."""
-    short = re.sub(r"^(CHR(OM(OSOME)?)?|NC)?[ _]?0*|[.,]\d+$", "", name.upper())
+    name = unicodedata.normalize("NFKC", name).upper()
+    if re.fullmatch(r"\d(\.\d+)?E\+0[01]", name):  # a spreadsheet's column in exponent notation
+        name = f"{float(name):g}"
+    short = re.sub(r"^(CHR(OM(OSOME)?)?|NC)?[ _]?0*|[.,]\d+$", "", name)
     short = {"23": "X", "24": "Y"}.get(short, short)
     return short if short in CHROMOSOMES else ""

@@ -53,7 +53,7 @@ def read_vcf(path: Path, header: VcfHeader, columns: Mapping[str, str], normal: 
     build = stated_build(header.meta, path.name)
     layout = _layout(tuple(declared(header.meta, "INFO").items()), tuple(columns.items()))
     check_given(columns, layout.headings, path.name)
-    records = read_records(path, header)
+    records = callers.with_filters_run(read_records(path, header), header.meta)
     first = list(islice(records, FIRST_CELLS // max(len(header.samples), 10)))
     names = sample_names(header) or [""]
     pairs = find_pairs(header, first, normal, path.name) if header.samples else {0: []}

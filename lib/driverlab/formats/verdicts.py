@@ -13,9 +13,9 @@ FAILED_FILTER = "failed its filter"
 _INHERITED = {"germline", "loh"}
 _NOT_SOMATIC = _INHERITED | {"wildtype", "reference", "posttranscriptionalmodification"}
 _NOT_SOMATIC |= {"uncalled", "invalid", "redacted"}
-# In a filter or a reason. MuTect's one word, REJECT, stands for these causes too.
+# In a filter or a reason. MuTect's one word, REJECT, and a filter that was not run cover these causes too.
 INHERITED_WORDS = re.compile(
-    "germ|inherit|normal|norm_|popul|common|polymorph|snp|gnomad|exac|1000g|1kg|reject"
+    "germ|inherit|normal|norm_|popul|common|polymorph|snp|gnomad|exac|1000g|1kg|reject|not_run"
     "|(?<![a-z])(pon|loh|vum|mnp?)(?![a-z])",  # the last are CaVEMan's, for reads in normals
     re.IGNORECASE,
 )

@@ -32,8 +32,10 @@ def best_sheet(path: Path, known: Container[str]) -> CalamineSheet:
                 return max(
                     (book.get_sheet_by_name(name, load_merged_cells=False) for name in names), key=merit
                 )
-        except (zipfile.BadZipFile, CalamineError) as error:
+        except zipfile.BadZipFile as error:
             raise InputError(f"{path.name} is cut off, or is not an xlsx workbook.") from error
+        except CalamineError as error:
+            raise InputError(f"{path.name} cannot be read as an xlsx workbook: {error}.") from error
 
 
 def _refuse_if_large(path: Path) -> None:
