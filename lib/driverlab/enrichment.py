@@ -16,7 +16,7 @@ from driverlab.errors import InputError
 
 # GSEA's default limits, in genes. A tiny set wins on two genes, and a huge one names no mechanism.
 SMALLEST_PATHWAY, LARGEST_PATHWAY = 15, 500
-FEWEST_SHARED = 2  # one gene in a set is no pattern
+FEWEST_IN_A_PATHWAY = 2  # one gene in a set is no pattern
 SAME_GENES = 0.5  # a set adds little once more than this share of its listed genes is in one better set
 WIDELY_SEQUENCED = 0.5  # of the tumours; a gene sequenced in fewer had much less chance to be listed
 
@@ -57,7 +57,7 @@ def collapse(table: pd.DataFrame) -> pd.DataFrame:
 
     `similar` counts the sets that each stands for. The q-values still allow for every set tested.
     """
-    table = table[table.overlap >= FEWEST_SHARED].sort_values("p_value", kind="stable")
+    table = table[table.overlap >= FEWEST_IN_A_PATHWAY].sort_values("p_value", kind="stable")
     kept: dict[int, set[str]] = {}
     similar: Counter[int] = Counter()
     for row, text in enumerate(table.genes):

@@ -16,7 +16,7 @@ from driverlab.genes.youn_simon.tails import tail_probabilities
 from driverlab.genes.youn_simon.tumour_rates import TumourRates
 
 # Only the order matters. Missense scores run from the number given, through the BLOSUM80 severities.
-SCORES = {
+SCORINGS = {
     "impact": {"missense": 0, "inframe": 13, "splice": 14, "nonsense": 15, "frameshift": 15},
     "oncogene": {"missense": 2, "inframe": 1, "splice": 0, "nonsense": 0, "frameshift": 0},
     "none": dict.fromkeys(EFFECTS[MISSENSE:], 0),
@@ -62,7 +62,7 @@ def worst_hits(gene: np.ndarray, tumour: np.ndarray, score: np.ndarray) -> Hits:
 
 
 def scored_hits(catalogue: Catalogue, scores: str) -> Hits:
-    """A catalogue's hits, under one of `SCORES`."""
+    """A catalogue's hits, under one of `SCORINGS`."""
     calls = catalogue.calls
     effect = calls.effect.to_numpy()
     score = _lowest_scores(scores)[effect]
@@ -89,7 +89,7 @@ def score_exposure(catalogue: Catalogue, background: Background, scores: str) ->
 
 def _lowest_scores(scores: str) -> np.ndarray:
     """By effect. A silent mutation is never scored."""
-    return np.array([SCORES[scores].get(effect, 0) for effect in EFFECTS])
+    return np.array([SCORINGS[scores].get(effect, 0) for effect in EFFECTS])
 
 
 def _grades_missense(catalogue: Catalogue, scores: str) -> bool:
@@ -114,7 +114,7 @@ def statistic_terms(exposure: np.ndarray, tumours: TumourRates, sizes: np.ndarra
 
 
 def scored_terms(catalogue: Catalogue, background: Background, scores: str) -> Terms:
-    """`statistic_terms` for all of a catalogue's genes, under one of `SCORES`."""
+    """`statistic_terms` for all of a catalogue's genes, under one of `SCORINGS`."""
     exposure = score_exposure(catalogue, background, scores)
     sizes = _class_sizes(catalogue, background.tumours)
     return statistic_terms(exposure, background.tumours, sizes, scored_hits(catalogue, scores))
@@ -144,9 +144,9 @@ def youn_simon_test(
     separate_rates: bool = False,
     silent_genes: Iterable[str] | None = None,
 ) -> pd.DataFrame:
-    """Test every gene. `scores` is one of `SCORES`; the other options are those of `fit_background`."""
-    if scores not in SCORES:
-        raise InputError(f"scores must be one of {', '.join(SCORES)}, not {scores!r}.")
+    """Test every gene. `scores` is one of `SCORINGS`; the other options are those of `fit_background`."""
+    if scores not in SCORINGS:
+        raise InputError(f"scores must be one of {', '.join(SCORINGS)}, not {scores!r}.")
     background = fit_background(catalogue, silent_genes, separate_rates)
     exposure = score_exposure(catalogue, background, scores)
     sizes = _class_sizes(catalogue, background.tumours)

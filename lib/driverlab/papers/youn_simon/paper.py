@@ -5,7 +5,7 @@ import pandas as pd
 from driverlab.claims import printed
 from driverlab.datasets.tumours import STUDIES
 from driverlab.errors import InputError
-from driverlab.genes.youn_simon.statistic import SCORES
+from driverlab.genes.youn_simon.statistic import SCORINGS
 
 SETTING = {"study": "LUAD_firehose", "fdr": 0.05, "scores": "impact", "separate_rates": False}
 REPLICATES = 200
@@ -21,8 +21,8 @@ def check_parameters(study: object, fdr: object, scores: object, separate_rates:
         raise InputError(f"study must be one of {', '.join(STUDIES)}, not {study!r}.")
     if not isinstance(fdr, float) or not 0 < fdr < 1:
         raise InputError(f"fdr must be a number between 0 and 1, such as 0.05, not {fdr!r}.")
-    if scores not in SCORES:
-        raise InputError(f"scores must be one of {', '.join(SCORES)}, not {scores!r}.")
+    if scores not in SCORINGS:
+        raise InputError(f"scores must be one of {', '.join(SCORINGS)}, not {scores!r}.")
     if separate_rates not in (True, False):
         raise InputError(f"separate_rates must be True or False, not {separate_rates!r}.")
 

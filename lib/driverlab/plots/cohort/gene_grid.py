@@ -41,7 +41,7 @@ SEVERAL, NONE = CELLS.labels.index("several"), CELLS.labels.index("none")
 CELL_NAMES = {"inframe": "in-frame", "nonstop": "start or stop lost", "start_lost": "start or stop lost"}
 
 MOST_GENES = 200  # more would not fit a page at a size that can be read
-WIDTH, NARROWEST = 7.2, 4.7  # a journal's two columns, and one and a half
+WIDEST, NARROWEST = 7.2, 4.7  # a journal's two columns, and one and a half
 WIDEST_COLUMN = 0.25
 NAMED_COLUMN = 0.11  # a column this wide has room for its sample's name
 PARTED_COLUMN = 0.035  # and one this wide for a white line beside it
@@ -71,7 +71,7 @@ def oncoplot(cohort: Cohort, genes: Iterable[str], tracks: pd.DataFrame | None =
     titles = [track.key.title for track in clinical]
     left = MARGIN + max(BURDEN_LABELS, *map(text_width, names + titles)) + SPACE
     right_margin = SPACE + max(map(text_width, shares)) + MARGIN
-    column = min(WIDEST_COLUMN, (WIDTH - left - right_margin) / len(codes))
+    column = min(WIDEST_COLUMN, (WIDEST - left - right_margin) / len(codes))
     right = left + column * len(codes)
     width = max(right + right_margin, NARROWEST)
 
