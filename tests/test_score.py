@@ -24,6 +24,7 @@ from driverlab.features.isoforms import encode_variants
 from driverlab.features.numbering import AMBIGUOUS, NOWHERE, place_by_number
 from driverlab.formats.protein_changes import from_list, from_words, with_changes
 from driverlab.genetic_code import AMINO_ACIDS
+from driverlab.models.score import PAPER_MODELS
 from driverlab.run.cli import main
 
 LICENCE = "# Copyright 2023\n#\n# A licence\n"
@@ -150,6 +151,14 @@ def test_a_number_is_read_in_the_numberings_that_studies_use():
     assert place(["C3A", "C3W"], shifts=[-9]) == [11, AMBIGUOUS]  # only C12A has been seen
 
 
+@pytest.mark.parametrize("method", PAPER_MODELS)
+def test_each_papers_function_is_called_with_what_it_needs(cohort, method, monkeypatch):
+    monkeypatch.setattr(f"driverlab.models.{PAPER_MODELS[method][0]}.{method}_scores", lambda *given: given)
+    assert score_variants(cohort, method) == (cohort,)
+    if method == "nbdriver":
+        assert score_variants(cohort, method, genome="a.fa") == (cohort, "a.fa")
+
+
 def test_methods_and_their_options_are_checked(cohort):
     faults = [
         (cohort, {"method": "svm"}, "combined, nbdriver, drive, somatic_svm"),
@@ -247,6 +256,9 @@ def test_the_command_gives_one_score_for_words_lists_tables_and_mutations(cohort
         assert run(*words) == 0
         printed = pd.read_csv(io.StringIO(capsys.readouterr().out), sep="\t")
         assert printed.driver_score.tolist() == pytest.approx([expected])
+    (tmp_path / "odd.csv").write_text("Gen,Austausch\nTP53,R248Q\n")
+    assert run(tmp_path / "odd.csv", "--column", "gene=Gen", "--column", "protein_change=Austausch") == 0
+    assert f"{expected:.6g}" in capsys.readouterr().out
     run(tmp_path / "table.csv", "--out", tmp_path / "new" / "scores.tsv")
     assert pd.read_csv(tmp_path / "new" / "scores.tsv", sep="\t").note.tolist() == ["'=1+1"]
     assert capsys.readouterr().out == ""

@@ -83,6 +83,8 @@ def _read(path: Path, arguments: Namespace) -> Cohort | pd.DataFrame:
         return listed
     options = {name: getattr(arguments, name) for name in ("samples", "genes", "genome", "normal")}
     options["columns"] = ", ".join(arguments.columns)
+    # Only DRIVE counts tumours, so for the others it is no fault if the file mixes panels and exomes.
+    options["exome"] = arguments.method != "drive" and not arguments.genes
     try:
         return read_cohort(path, **options)
     except InputError:
