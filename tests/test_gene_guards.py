@@ -12,7 +12,7 @@ from driverlab.cohort.builtin import msk_cohort
 from driverlab.cohort.model import EXOME
 from driverlab.datasets.genes import listed_hotspots
 from driverlab.datasets.simulated import world
-from driverlab.genes.artefacts import without_artefacts
+from driverlab.genes.artefacts import is_artefact, without_artefacts
 from driverlab.genes.catalogue import make_catalogue
 from driverlab.genes.combined.screening import silent_sought
 
@@ -116,6 +116,29 @@ def test_many_repeated_sites_make_no_driver(before, spare, classes, silent):
     assert len(left.merge(listed_hotspots())) == len(cohort.mutations.merge(listed_hotspots()))
 
 
+def test_a_new_driver_may_have_many_hot_spots(calls):
+    sites = world.snvs().query("gene == 'SIM100' and consequence == 'missense'").iloc[::90][:16]
+    sites = world.forward_strand(sites).assign(variant_class="Missense_Mutation", sample="")[calls.columns]
+    gene = find_driver_genes(read(calls, repeated(sites, 8))).set_index("gene").loc["SIM100"]
+    assert gene.q_value < 0.05 and gene.doubted == 0
+
+
+def test_repeats_in_hypermutated_tumours_cast_no_doubt_on_the_others(calls, spare):
+    true = repeated(of_class(spare, "Missense_Mutation")[:1], 6, among=SAMPLES[50:])
+    errors = repeated(of_class(spare, "Silent")[:40], 6, among=SAMPLES[:50])
+    cohort = read(calls, true, errors)
+    flags = cohort.sample_table.index.isin(SAMPLES[:50])
+    marked = cohort.mutations[
+        is_artefact(replace(cohort, sample_table=cohort.sample_table.assign(hypermutated=flags)))
+    ]
+    assert len(marked) > 200 and marked["sample"].isin(SAMPLES[:50]).all()
+
+
+@pytest.mark.parametrize("kept", [["Silent"], ["Missense_Mutation"], ["In_Frame_Del"]])
+def test_a_tiny_cohort_has_no_artefact(spare, kept):
+    assert not is_artefact(read(of_class(spare, *kept)[:2])).any()
+
+
 def test_without_the_guards_those_sites_would_be_called(calls, spare):
     cohort = read(calls, repeated(of_class(spare, "Missense_Mutation")[:30], 16))
     assert len(called(find_driver_genes(cohort, **NO_GUARDS)) - DRIVERS) >= 20
@@ -177,7 +200,7 @@ def test_a_file_cut_to_its_recurrently_mutated_genes_is_refused(calls):
 
 
 @pytest.mark.parametrize("method", ["combined", "youn_simon"])
-@pytest.mark.parametrize(("names", "message"), [(1, "only one tumour"), (9, "they are one tumour")])
+@pytest.mark.parametrize(("names", "message"), [(1, "only one tumour"), (11, "they are one tumour")])
 def test_one_tumour_is_refused_under_any_number_of_names(method, names, message):
     tumour = world.calls("one", ["only"], 150)
     with pytest.raises(InputError, match=message):

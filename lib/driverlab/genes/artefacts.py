@@ -14,6 +14,7 @@ from scipy.stats import nbinom
 from driverlab.cohort.model import Cohort
 from driverlab.cohort.patients import with_shared_once
 from driverlab.datasets.genes import listed_hotspots
+from driverlab.errors import InputError
 from driverlab.genes.catalogue import (
     FRAMESHIFT,
     INFRAME,
@@ -38,7 +39,7 @@ SORTS = {
     "inframe": [INFRAME],
     "frameshift": [FRAMESHIFT],
 }
-# How many true hot spots a cohort may have in genes that have no listed one.
+# How many genes with no listed hot spot may have a true one in a cohort.
 TRUE_HOTSPOTS = {"silent": 0, "substitution": 4, "splice": 2, "inframe": 2, "frameshift": 2}
 TRUE_HOTSPOTS_BESIDE_SILENT = 10  # silent repeats would betray errors, so more substitutions can be believed
 FULL_SILENT_SHARE = 0.25  # silent per missense call, above which most tumours have their silent calls
@@ -51,21 +52,38 @@ BATCH_LOAD = 1  # other repeats per carrier; two true hot spots may share a subt
 INFRAME_BASES = 30  # callers place one change of a repeat's length anywhere in the repeat
 
 
+def is_artefact(cohort: Cohort) -> np.ndarray:
+    """For each of `cohort.mutations`, whether it is common in the population or at a doubtful repeat.
+
+    The many repeats of hypermutated tumours count against their own calls alone.
+    """
+    artefact = is_common(cohort.mutations)
+    try:
+        catalogue = make_catalogue(cohort)
+    except InputError:  # no coding call to judge
+        return artefact
+    hypermutated, hotspots = cohort.sample_table.hypermutated.to_numpy(), listed_hotspots()
+    samples = cohort.sample_table.index
+    for judged, affected in ((~hypermutated, samples), (hypermutated, samples[hypermutated])):
+        part = catalogue.with_tumours(judged)
+        if len(part.calls) and (doubted := repeat_doubts(part, hotspots) != "").any():
+            # By site and not by row, so that the copies in related samples are marked too.
+            sites = pd.MultiIndex.from_frame(cohort.mutations[["chrom", "pos", "alt"]])
+            in_affected = cohort.mutations["sample"].isin(affected).to_numpy()
+            artefact = artefact | (in_affected & sites.isin(sites[part.calls.row[doubted]]))
+    return artefact
+
+
 def without_artefacts(cohort: Cohort) -> Cohort:
-    """The cohort without common variants, copies in related samples, and doubtful repeats."""
-    cohort = with_shared_once(cohort)
-    catalogue = make_catalogue(cohort)
-    doubted = repeat_doubts(catalogue, listed_hotspots()) != ""
-    common = is_common(cohort.mutations)
-    dropped = common | np.isin(np.arange(len(common)), catalogue.calls.row[doubted])
-    if not dropped.any():
-        return cohort
-    note = (
-        f"Left out: {common.sum():,} calls that are common in the population, and {doubted.sum():,} that "
-        "recur as errors or inherited variants do in this cohort."
-    )
-    mutations = cohort.mutations[~dropped].reset_index(drop=True)
-    return replace(cohort, mutations=mutations, notes=[*cohort.notes, note])
+    """The cohort without the calls that `is_artefact` marks, and without copies in related samples."""
+    if (artefact := is_artefact(cohort)).any():
+        note = (
+            f"Left out: {artefact.sum():,} calls that are common in the population, or that recur as errors "
+            "and inherited variants do in this cohort."
+        )
+        mutations = cohort.mutations[~artefact].reset_index(drop=True)
+        cohort = replace(cohort, mutations=mutations, notes=[*cohort.notes, note])
+    return with_shared_once(cohort)
 
 
 def at_listed_hotspot(catalogue: Catalogue, calls: pd.DataFrame, hotspots: pd.DataFrame) -> np.ndarray:
@@ -145,7 +163,12 @@ def _doubt(catalogue: Catalogue, sites: pd.DataFrame, has_hotspot: np.ndarray) -
 
     def error_rate(sort: str, genes: np.ndarray) -> np.ndarray:
         among = sites[of_sort[sort] & genes[sites.gene]]
-        beyond_chance = _at_levels(among.carriers, levels) - _by_chance(catalogue, among, genes, sort, levels)
+        repeats = among[among.carriers > 1]
+        if sort != "silent":  # one new driver may have many hot spots, and errors spread over genes
+            repeats = repeats.sort_values("carriers").drop_duplicates("gene", keep="last")
+        beyond_chance = _at_levels(repeats.carriers, levels) - _by_chance(
+            catalogue, among, genes, sort, levels
+        )
         return _errors(beyond_chance.clip(min=0), levels, allowed[sort]) / max(len(among), 1)
 
     rates = {sort: error_rate(sort, ~has_hotspot) for sort in SORTS}

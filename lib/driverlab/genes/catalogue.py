@@ -46,7 +46,7 @@ class Catalogue:
         The panel of each tumour.
     calls
         gene, tumour, kind (as if not at a CpG), cpg (the chance that it was), effect, change (of amino
-        acid), pos, residue (0 if unknown) and row (in the mutations of `with_shared_once(cohort)`).
+        acid), pos, residue (0 if unknown) and row (in the cohort's mutations).
     hypermutated
         The numbers of the tumours that the cohort flags.
     """
@@ -173,7 +173,8 @@ def make_catalogue(cohort: Cohort, sites: pd.DataFrame | None = None) -> Catalog
     on_some_panel = covered.any(axis=1)
     table, covered = table[on_some_panel], covered[on_some_panel]
 
-    mutations, notes = with_shared_once(cohort).mutations, []
+    numbered = replace(cohort, mutations=cohort.mutations.assign(row=np.arange(len(cohort.mutations))))
+    mutations, notes = with_shared_once(numbered).mutations, []
     coding = (mutations.consequence != "noncoding").to_numpy()
     inherited = coding & is_common(mutations)
     if inherited.any():
@@ -184,8 +185,9 @@ def make_catalogue(cohort: Cohort, sites: pd.DataFrame | None = None) -> Catalog
     known[known] = covered[gene[known], panel[tumour[known]]]
     if (coding & ~known).any():
         notes.append(_left_out(mutations.gene[coding & ~known]))
-    rows = np.flatnonzero(coding & known & ~inherited)
-    calls = _classify(mutations.iloc[rows]).assign(gene=gene[rows], tumour=tumour[rows], row=rows)
+    usable = coding & known & ~inherited
+    numbers = {"gene": gene[usable], "tumour": tumour[usable], "row": mutations.row.to_numpy()[usable]}
+    calls = _classify(mutations[usable]).assign(**numbers)
     calls = calls[calls.kind >= 0].reset_index(drop=True)
     if not (calls.effect != SILENT).any():
         raise InputError("There is no non-silent mutation in a gene of known size, so no gene can be tested.")

@@ -8,7 +8,6 @@ import pandas as pd
 
 from driverlab.cohort.exons import exons_on
 from driverlab.cohort.model import NON_SILENT, Cohort
-from driverlab.cohort.patients import with_shared_once
 from driverlab.datasets.genes import listed_hotspots
 from driverlab.datasets.sites import site_counts
 from driverlab.errors import InputError
@@ -122,7 +121,7 @@ def _mutated_share(cohort: Cohort, genes: pd.Index) -> pd.Series:
 def _top_changes(cohort: Cohort, trusted: Catalogue) -> pd.Series:
     """By gene, the commonest protein change among the trusted non-silent calls. Ties go by alphabet."""
     rows = trusted.calls.row[trusted.calls.effect != SILENT]
-    changes = with_shared_once(cohort).mutations[["gene", "protein_change"]].iloc[rows].dropna()
+    changes = cohort.mutations[["gene", "protein_change"]].iloc[rows].dropna()
     counts = changes.groupby(["gene", "protein_change"], observed=True).size()
     commonest = counts.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates("gene")
     return commonest.set_index("gene").protein_change.astype(object)

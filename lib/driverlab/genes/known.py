@@ -7,7 +7,8 @@ from scipy.stats import false_discovery_control
 from driverlab.datasets.genes import drivers_by_cancer_type
 from driverlab.errors import InputError
 
-LISTED_SHARE = 0.5  # of the error rate goes to listed genes, so a gene on no list at most doubles its p-value
+# The share of the error rate for listed genes: four in five of a cancer type's drivers drive another too.
+LISTED_SHARE = 0.8
 # The lists' wider types, whose tumours include those of a TCGA study.
 WIDER_TYPES = {
     "COAD": ["COADREAD"],

@@ -22,11 +22,12 @@ class Check(TypedDict):
     check: str
     finding: str
     passed: bool
+    decisive: bool
 
 
 def cohort_checks(cohort: Cohort, screened: Screened, result: pd.DataFrame) -> list[Check]:
-    """`passed` is false where the file has the fault, even if the test has dealt with it."""
-    checks = {
+    """`passed` is false where the file has the fault. Only a `decisive` fault puts the result in doubt."""
+    of_calls = {
         "Number of tumours": _size(screened),
         "Related samples": _relatives(cohort),
         "Hypermutated tumours": _hypermutated(cohort, screened),
@@ -35,9 +36,13 @@ def cohort_checks(cohort: Cohort, screened: Screened, result: pd.DataFrame) -> l
         "Errors of a batch": _batch(screened),
         "Silent calls": _silent(screened),
     }
+    of_result = {}
     if cohort.genes is None:  # a panel's genes were chosen as suspects, so these two would say nothing
-        checks |= {"Fit of the background": _fit(result), "Known drivers": _known(result)}
-    return [Check(check=name, finding=text, passed=bool(passed)) for name, (text, passed) in checks.items()]
+        of_result = {"Fit of the background": _fit(result), "Known drivers": _known(result)}
+    return [
+        Check(check=name, finding=text, passed=bool(passed), decisive=name in of_result)
+        for name, (text, passed) in (of_calls | of_result).items()
+    ]
 
 
 def screening_notes(cohort: Cohort, screened: Screened) -> list[str]:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import fdtri
 
 from driverlab.genes.artefacts import at_listed_hotspot
-from driverlab.genes.catalogue import INFRAME, MISSENSE, NONSENSE, SPLICE, Catalogue
+from driverlab.genes.catalogue import INFRAME, MISSENSE, NONSENSE, SILENT, SPLICE, Catalogue
 from driverlab.genes.combined import tuning
 
 RATIOS = {"dnds_missense": [MISSENSE], "dnds_truncating": [NONSENSE, SPLICE]}
@@ -37,14 +37,14 @@ def ratio_with_interval(seen: np.ndarray, due: np.ndarray, shape: np.ndarray) ->
 
 
 def share_at_hotspots(catalogue: Catalogue, hotspots: pd.DataFrame) -> pd.Series:
-    """By gene, the share of missense and in-frame calls at a listed hot spot, or at a codon struck again."""
+    """By gene, the share of non-silent calls that change a listed residue, or one that is struck again."""
     calls = catalogue.calls[catalogue.calls.effect.isin([MISSENSE, INFRAME])]
     codons = calls[["gene"]].assign(codon=calls.residue.where(calls.residue > 0, -calls.pos // 3))
     listed_share = hotspots.gene.map(3 * hotspots.gene.value_counts() / catalogue.genes.length)
     narrow = hotspots[listed_share <= tuning.MOST_LISTED]
     is_hot = codons.duplicated(keep=False) | at_listed_hotspot(catalogue, calls, narrow)
-    share = catalogue.per_gene(calls[is_hot]) / catalogue.per_gene(calls).clip(min=1)
-    return pd.Series(share, catalogue.genes.index)
+    non_silent = catalogue.per_gene(catalogue.calls[catalogue.calls.effect != SILENT])
+    return pd.Series(catalogue.per_gene(calls[is_hot]) / non_silent.clip(min=1), catalogue.genes.index)
 
 
 def roles(result: pd.DataFrame, at_hotspots: pd.Series) -> np.ndarray:
