@@ -60,16 +60,17 @@ def read_feature_table(path: str | Path, label_column: str = "label") -> tuple[p
         notes.append(f"Left out {repeats.sum():,} repeated rows.")
         table = table[~repeats]
     labels = _labels(table[label])
-    candidates = [
-        name for name in names if name not in (label, gene, *positions) and not _NAME.fullmatch(names[name])
-    ]
-    used = [name for name in candidates if names[name] != "label" and _is_numeric(table[name])]
+    identifiers = [name for name in names if _NAME.fullmatch(names[name]) or names[name] == "label"]
+    candidates = [name for name in names if name not in (label, gene, *positions, *identifiers)]
+    used = [name for name in candidates if _is_numeric(table[name])]
     if not used:
         raise InputError(f"{Path(path).name} has no column of numbers to learn from.")
-    if unused := [name or "(no heading)" for name in names if name not in (label, gene, *used)]:
+    unused = [name or "(no heading)" for name in names if name not in (label, gene, *used)]
+    if unused:
         notes.append(f"Not used as features: {some(unused, 20)}.")
     features = table[used].apply(to_numbers).assign(label=labels)
-    if len(infinite := features.columns[np.isinf(features).any()]):
+    infinite = features.columns[np.isinf(features).any()]
+    if len(infinite):
         raise InputError(f"Column {infinite[0]!r} has a number too large to use.")
     if gene is not None:
         features["gene"] = resolve_symbols(table[gene].astype(object))
