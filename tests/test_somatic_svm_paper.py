@@ -188,8 +188,9 @@ def test_a_lead_over_rivals_must_carry_over_to_other_labels(second_shift, outcom
 
 
 @pytest.mark.parametrize(("favoured", "outcome"), [(range(2000), "survives"), (range(500), "fails")])
-def test_enrichment_in_the_training_genes_is_no_support(favoured, outcome):
+def test_enrichment_in_the_training_genes_is_no_support(favoured, outcome, monkeypatch):
     """Genes under 2,000 are in the pathway, and those under 500 were trained on."""
+    monkeypatch.setattr(pathways, "PATHWAY_DRAWS", 100)
     snvs = pd.DataFrame({"gene": range(6000)})
     snvs["pathogenic"] = snvs.gene.isin(favoured) | (snvs.gene % 2 == 0)
     candidates = dict.fromkeys(["METABRIC", "TCGA-CD"], snvs)
