@@ -187,8 +187,11 @@ def test_exomes_beside_a_panel_without_silent_calls(calls):
     assert seen_over_due(result[on_panel]) == pytest.approx(seen_over_due(alone), abs=0.1)
 
 
-def test_a_file_cut_to_its_recurrent_sites_is_refused(calls):
-    coding = calls[calls.variant_class != "3'UTR"]
+@pytest.mark.parametrize("sampled_twice", [0, 10])
+def test_a_file_cut_to_its_recurrent_sites_is_refused(calls, sampled_twice):
+    again = calls[calls["sample"].isin(SAMPLES[:sampled_twice])]
+    coding = pd.concat([calls, again.assign(sample=again["sample"] + "b")])
+    coding = coding[coding.variant_class != "3'UTR"]
     with pytest.raises(InputError, match="cut to its recurrent sites"):
         find_driver_genes(read(coding[coding.duplicated(["chrom", "pos"], keep=False)]))
 

@@ -123,19 +123,22 @@ def without_hypermutated(catalogue: Catalogue) -> Catalogue:
 
 
 def _refuse_cut_to_sites(catalogue: Catalogue) -> None:
-    """Refuse a file of recurrent mutations alone: it has lost the passengers that are the background."""
+    """Refuse a file of recurrent mutations alone: it has lost the passengers that are the background.
+
+    It counts tumours and not calls, since a patient with two samples gets all shared calls through the cut.
+    """
     calls = catalogue.calls
     base = pd.Index(places(calls.gene, calls.pos))
     codon = pd.Index(places(calls.gene, np.where(calls.residue > 0, -calls.residue, calls.pos)))
-    struck, alone = codon.nunique(), (~codon.duplicated(keep=False) & ~base.duplicated(keep=False)).sum()
-    # Of the codons that Poisson hits at the rate r strike at all, r / (e^r - 1) are struck once.
-    rate = len(calls) / (catalogue.genes.length.sum() / 3)
-    by_chance = struck * rate * np.exp(-rate) / -np.expm1(-rate)
-    if struck >= tuning.FEWEST_CODONS and alone < tuning.FEWEST_ALONE * by_chance:
+    is_alone = ~codon.duplicated(keep=False) & ~base.duplicated(keep=False)
+    with_own = calls.tumour[is_alone].nunique()
+    chance_of_shared = -np.expm1(-len(calls) / (catalogue.genes.length.sum() / 3))
+    by_chance = (1 - chance_of_shared ** catalogue.per_tumour(calls)).sum()
+    if codon.nunique() >= tuning.FEWEST_CODONS and with_own < tuning.FEWEST_WITH_OWN * by_chance:
         raise InputError(
-            f"Only {alone:,} of {struck:,} mutated codons are mutated once, where about {by_chance:,.0f} "
-            "would be. The file seems cut to its recurrent sites or to known hot spots, and a gene test "
-            "needs the passengers too. Give all somatic coding calls."
+            f"Only {with_own:,} of {calls.tumour.nunique():,} tumours have a mutation at a codon of their "
+            "own. The file seems cut to its recurrent sites or to known hot spots, and a gene test needs "
+            "the passengers too. Give all somatic coding calls."
         )
 
 
