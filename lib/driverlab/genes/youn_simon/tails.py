@@ -14,6 +14,7 @@ from driverlab.compiling import compiled
 PRECISE_BELOW = 0.1  # a larger p-value decides nothing, so a coarse lattice serves it
 COARSE_CELLS, FINE_CELLS = 256, 2048
 FEW_HITS, FINEST_CELLS = 5, 8192  # with this few mutated tumours, a single sum can carry much of the tail
+FINEST_BELOW = 0.02  # the finest lattice is most of the work, and above this the fine one is within 4% of it
 # Where the saddlepoint is trusted. The tests hold it to enumeration and to simulation.
 SMOOTH_HITS = 25  # this many terms leave no gap between sums
 SMOOTH_VARIETY = 30  # and so do a few, if they are drawn from this many different weights
@@ -56,7 +57,7 @@ def _tails(
         cells = max(COARSE_CELLS, 16 * int(hits))
         result[gene] = _lattice(w, p, n, seen, total, cells)
         if result[gene] < PRECISE_BELOW:
-            finer = FINEST_CELLS if hits <= FEW_HITS else FINE_CELLS
+            finer = FINEST_CELLS if hits <= FEW_HITS and result[gene] < FINEST_BELOW else FINE_CELLS
             result[gene] = _lattice(w, p, n, seen, total, max(cells, finer))
     return result
 
