@@ -121,6 +121,13 @@ def test_columns_to_adjust_for(tmp_path):
         read_tracks(pd.DataFrame({"id": ["A"], "er status": "yes", "pr status": "no"}), lettered(4), "status")
 
 
+def test_a_finer_column_of_cancer_type_with_gaps_does_not_hide_a_coarser_one():
+    table = pd.DataFrame({"id": list("ABCDEFGH"), "status": 1, "months": 3, "CANCER_TYPE": list("XXXXXXYY")})
+    table["ONCOTREE_CODE"] = ["a", "a", "b", "b", *[None] * 4]
+    types = read_survival(table, lettered(8))[0].cancer_type
+    assert pd.factorize(types)[0].tolist() == [0, 0, 1, 1, 2, 2, 3, 3]
+
+
 @pytest.mark.parametrize(
     ("folder", "clinical", "samples", "events"),
     [

@@ -103,11 +103,12 @@ def test_a_gene_that_only_marks_another_cause_is_not_found(column):
     assert screen.p_value["marks"] > 0.05 and screen.p_value["acts"] < 1e-8
 
 
-def test_large_groups_agree_with_an_adjusted_and_stratified_cox_model():
+@pytest.mark.parametrize("strata", [3, 15])
+def test_large_groups_agree_with_an_adjusted_and_stratified_cox_model(strata):
     rng = np.random.default_rng(3)
-    age, kind = rng.normal(size=1500), rng.integers(0, 3, 1500)
+    age, kind = rng.normal(size=1500), rng.integers(0, strata, 1500)
     is_carrier = rng.random(1500) < 0.5 + 0.4 * np.tanh(age)
-    table = followed_for(rng.uniform(0, 2, 1500), rng, np.exp(age / 2 + kind + is_carrier / 5))
+    table = followed_for(rng.uniform(0, 2, 1500), rng, np.exp(age / 2 + kind % 3 + is_carrier / 5))
     table = table.assign(age=age, cancer_type=kind)
     cox = (
         CoxPHFitter()
@@ -116,7 +117,7 @@ def test_large_groups_agree_with_an_adjusted_and_stratified_cox_model():
     )
     carriers = carrying(A=np.flatnonzero(is_carrier))
     ours = survival_screen(table, carriers, adjust=["age"]).p_value["A"]
-    assert cox.p < 0.05 and ours == pytest.approx(cox.p, rel=0.25)
+    assert cox.p < 0.2 and ours == pytest.approx(cox.p, rel=0.25)
     expected = cox[["exp(coef)", "exp(coef) lower 95%", "exp(coef) upper 95%"]].tolist()
     assert hazard_ratios(table, carriers, adjust=["age"]).loc["A"].tolist() == pytest.approx(expected, 1e-3)
 

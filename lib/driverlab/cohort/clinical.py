@@ -84,10 +84,14 @@ def read_survival(
     if rows.strangers:
         notes.append(f"Rows that match no sequenced tumour were left out: {rows.strangers:,}.")
     table = table.join(cohort.sample_table.filter(["burden", "panel"]))
-    if (types := _cancer_types(rows, cohort)) is not None:
-        table["cancer_type"] = types
-        if (kinds := table.cancer_type.nunique(dropna=False)) > 1:
-            notes.append(f"Patients are compared within each of {kinds:,} cancer types, by {types.name!r}.")
+    types = _cancer_types(rows, cohort).reindex(table.index)
+    if len(types.columns):
+        words = types.astype("string").fillna("unknown").to_numpy()
+        table["cancer_type"] = [" / ".join(dict.fromkeys(row)) for row in words]
+        notes.append(
+            f"Patients are compared within each of {table.cancer_type.nunique():,} cancer types, "
+            f"by {some(map(repr, types))}."
+        )
     for name in adjust:
         if name not in table:
             values, heading = rows.column(name)
@@ -174,16 +178,20 @@ def _refuse_coded_times(months: pd.Series, event: pd.Series, where: str) -> None
             )
 
 
-def _cancer_types(rows: MatchedRows, cohort: Cohort) -> pd.Series | None:
-    """By sample, the finest of the columns of cancer type that leaves most patients a peer."""
-    choices = [
-        typed(column).groupby(rows.sample).first().rename(column.name)
-        for column in cancer_type_columns(rows.table)
-    ]
+def _cancer_types(rows: MatchedRows, cohort: Cohort) -> pd.DataFrame:
+    """By sample, each column of cancer type that varies. Free text, which leaves most alone, is none."""
+    choices = {
+        column.name: typed(column).groupby(rows.sample).first() for column in cancer_type_columns(rows.table)
+    }
     if "cancer_type" in cohort.sample_table:
-        choices.append(cohort.sample_table.cancer_type)
-    usable = [types for types in choices if types.duplicated(keep=False).mean() > 0.5]
-    return max(usable, key=pd.Series.nunique, default=None)
+        choices.setdefault("cancer_type", cohort.sample_table.cancer_type)
+    return pd.DataFrame(
+        {
+            heading: types
+            for heading, types in choices.items()
+            if types.nunique(dropna=False) > 1 and types.duplicated(keep=False).mean() > 0.5
+        }
+    )
 
 
 def _main_stages(stages: pd.Series) -> pd.Series:

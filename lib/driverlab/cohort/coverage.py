@@ -42,7 +42,8 @@ def with_coverage(
     if not exome:
         names = stated("panel", sample_table, account)
         sample_table = sample_table.loc[names.index]
-        coverage = Coverage(calls, names, account, given, renamed)
+        coverage = Coverage(calls, names.index, account, given, renamed)
+        coverage.settle(names)
         calls, panels = coverage.without_strays(), coverage.panels
         if panels:
             sample_table = sample_table.assign(panel=coverage.panel_of)
@@ -52,41 +53,45 @@ def with_coverage(
 
 
 class Coverage:
-    """Settles `panel_of` each sample, and the genes of the `panels`. `names` has "" where nothing says."""
+    """The `panel_of` each sample and the genes of the `panels`, as they are settled group by group."""
 
     def __init__(
         self,
         calls: pd.DataFrame,
-        names: pd.Series,
+        samples: pd.Index,
         account: RowAccount,
         given: Mapping[str, Names],
         renamed: dict[str, str],
     ) -> None:
         self._calls, self._account, self._renamed = calls, account, renamed
-        self.panel_of = pd.Series(EXOME, names.index)
+        self.panel_of = pd.Series(EXOME, samples)
+        self._given = list(given)
         self.panels: dict[str, list[str]] = {}
         self._listed: list[str] = []  # the panels whose genes come from a list, and not from the calls
         files = account.source.study.panel_files
         sources = {**(named_panels(files) if files else {}), **given}
         self._sources = {panel_key(name): source for name, source in sources.items()}
 
-        by_barcode = panels_in_barcodes(calls, names.index[names == ""], MOST_STRAY)
+    def settle(self, names: pd.Series) -> None:
+        """`names` has each sample's stated panel, or "" where nothing states one."""
+        by_barcode = panels_in_barcodes(self._calls, names.index[names == ""], MOST_STRAY)
         all_names = names.mask(names == "", by_barcode).fillna("")
-        only = next(iter(given)) if len(given) == 1 else None
-        if only is not None and panel_key(only) not in set(map(panel_key, all_names.unique())):
+        keys = all_names.map(panel_key)
+        only = self._given[0] if len(self._given) == 1 else None
+        if only is not None and panel_key(only) not in set(keys):
             self._cut_all_to(self._genes(only) or [], names)
             return
-        for _, group in all_names[all_names != ""].groupby(all_names.map(panel_key)):
-            is_stated = (names[group.index] != "").any() or panel_key(group.iloc[0]) in self._sources
+        for key, group in all_names[all_names != ""].groupby(keys):
+            is_stated = (names[group.index] != "").any() or key in self._sources
             self._settle_named(group.iloc[0], group.index, is_stated)
         unnamed = names.index[all_names == ""]
         if len(unnamed) and only is not None:
             self._assign(unnamed, only, self._genes(only) or [], is_listed=True)
         elif len(unnamed):
-            self._settle_unnamed(unnamed, list(given))
+            self._settle_unnamed(unnamed)
         if self.panel_of.nunique() > 1:
             sizes = (f"{name} ({count:,})" for name, count in self.panel_of.value_counts().items())
-            account.notes.append(
+            self._account.notes.append(
                 f"Tumours were sequenced for different genes: {some(sizes, 8)}. "
                 "A tumour counts only for its own genes."
             )
@@ -167,13 +172,13 @@ class Coverage:
         self._account.notes.append(f"The list of {name} lacks {some(unlisted)}, which it evidently covers.")
         return sorted({*genes, *unlisted})
 
-    def _settle_unnamed(self, samples: pd.Index, given: list[str]) -> None:
+    def _settle_unnamed(self, samples: pd.Index) -> None:
         on_panels = samples.difference(exomes_among(self._calls, samples), sort=False)
         if on_panels.empty:
             return
-        if given:
+        if self._given:
             raise InputError(
-                f"Nothing says which of the panels {some(given)} was used for {some(on_panels, 3)}. "
+                f"Nothing says which of the panels {some(self._given)} was used for {some(on_panels, 3)}. "
                 "Name it in a GENE_PANEL column of the mutations or of --samples."
             )
         groups = panels_among(self._calls, on_panels)

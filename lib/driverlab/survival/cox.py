@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.optimize import brentq
+from scipy.special import ndtri
 
 from driverlab.survival.risk_sets import RiskSets
 from driverlab.survival.tables import RIDGE, carrier_matrix, complete, stratum_numbers
@@ -14,6 +15,8 @@ from driverlab.survival.tails import LARGEST_TILT, Draws, tilt_to
 
 RATIO_COLUMNS = ["hazard_ratio", "ratio_low", "ratio_high"]
 ALPHA = 0.05
+# Beyond either, lifelines takes from one to many seconds for each gene, and `RiskSets` fits the same model.
+MOST_PATIENTS, MOST_STRATA = 5_000, 12
 
 
 def hazard_ratios(
@@ -41,7 +44,10 @@ def _ratio(known: pd.DataFrame, sets: RiskSets, carries: sparse.csr_array) -> li
     if possible == 0:
         return [np.nan] * 3
     if 0 < observed < possible:
-        return _cox(known, sets, carries.toarray()[0], tilt_to(draws, draws.observed).item())
+        is_carrier = carries.toarray()[0]
+        if len(known) > MOST_PATIENTS or stratum_numbers(known).max() >= MOST_STRATA:
+            return _breslow(sets, is_carrier)
+        return _cox(known, sets, is_carrier, tilt_to(draws, draws.observed).item())
 
     def chance(tilt: float) -> float:
         shares = np.ma.masked_equal(draws.tilted(np.array([tilt])), 0)
@@ -49,6 +55,12 @@ def _ratio(known: pd.DataFrame, sets: RiskSets, carries: sparse.csr_array) -> li
 
     limit = np.exp(brentq(lambda tilt: chance(tilt) - ALPHA / 2, -LARGEST_TILT, LARGEST_TILT))
     return [0, 0, limit] if observed == 0 else [np.inf, limit, np.inf]
+
+
+def _breslow(sets: RiskSets, is_carrier: np.ndarray) -> list[float]:
+    fit = sets.fit_with(is_carrier, is_carrier @ sets.event)
+    margin = ndtri(1 - ALPHA / 2) * np.sqrt(np.linalg.inv(fit.information)[-1, -1])
+    return list(np.exp(fit.coefficients[-1] + np.array([0, -margin, margin])))
 
 
 def _cox(known: pd.DataFrame, sets: RiskSets, is_carrier: np.ndarray, guess: float) -> list[float]:
