@@ -96,18 +96,22 @@ def _grow_tree(columns: Columns, y: np.ndarray, growth: Growth, rng: np.random.G
     def find_raised(number: int, feature: int) -> int:
         """Put the node's raised rows in `found`, and count them. For a Random Forest they are in order."""
         node, count = nodes[number], np.uint64(0)
-        byte, bit = np.uint32(feature // 8), 1 << feature % 8
-        if growth.extra and node["rows"] < starts[feature + 1] - starts[feature]:
-            for place in range(node["start"], node["start"] + node["rows"]):
-                row = rows[place]
-                if flags[row, byte] & bit:
-                    found[count], found_heights[count] = row, values[row, feature]
-                    count += np.uint64(1)
-        else:
+        steps = node["rows"] * (1 if growth.extra else 1 + node["rows"] / 8)  # to search the node, and sort
+        if steps > starts[feature + 1] - starts[feature]:
             for place in range(starts[feature], starts[feature + 1]):
-                if node_of[raised[place]] == number:
-                    found[count], found_heights[count] = raised[place], heights[place]
-                    count += np.uint64(1)
+                found[count], found_heights[count] = raised[place], heights[place]
+                count += np.uint64(node_of[raised[place]] == number)
+            return int(np.int64(count))
+        byte, bit = np.uint32(feature // 8), 1 << feature % 8
+        for place in range(node["start"], node["start"] + node["rows"]):
+            row = rows[place]
+            if flags[row, byte] & bit:
+                slot, height = np.int64(count), values[row, feature]
+                while not growth.extra and slot and found_heights[slot - 1] < height:
+                    found[slot], found_heights[slot] = found[slot - 1], found_heights[slot - 1]
+                    slot -= 1
+                found[slot], found_heights[slot] = row, height
+                count += np.uint64(1)
         return int(np.int64(count))
 
     def random_cut(node: np.void, feature: int, count: int) -> tuple[float, float]:
@@ -154,17 +158,14 @@ def _grow_tree(columns: Columns, y: np.ndarray, growth: Growth, rng: np.random.G
                 node["feature"], node["cut"], node["gain"] = feature, cut, gain
             best = max(best, gain)
 
-    def divide(number: int, left: int) -> None:
+    def divide(node: np.void, left: int) -> None:
         """Move the rows of the left child to the front of the node's, and fill in both children."""
-        node = nodes[number]
         feature, cut, start = np.uint32(node["feature"]), node["cut"], node["start"]
-        for place in range(find_raised(number, feature)):
-            if found_heights[place] > cut:
-                node_of[found[place]] = left + 1
+        byte, bit = np.uint32(feature // 8), 1 << feature % 8
         middle, weight, drivers = np.uint64(start), 0, 0
         for place in range(start, start + node["rows"]):
             row = rows[place]
-            goes_left = node_of[row] == number
+            goes_left = not (flags[row, byte] & bit and values[row, feature] > cut)
             rows[place], rows[middle] = rows[middle], row
             node_of[row] = left + 1 - goes_left
             middle += np.uint64(goes_left)
@@ -184,7 +185,7 @@ def _grow_tree(columns: Columns, y: np.ndarray, growth: Growth, rng: np.random.G
         if is_mixed and node["depth"] < growth.max_depth and node["rows"] >= 2 * growth.leaf_size:
             choose_split(number)
         if node["feature"] != LEAF:
-            divide(number, grown)
+            divide(node, grown)
             waiting.extend((grown, grown + 1))
             grown += 2
     return nodes[:grown].copy()
