@@ -1,6 +1,7 @@
 """The one way that folds, replicates and cohorts are spread over cores or a cluster, and resumed."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from driverlab.paths import cache_folder, library_digest, replacing, versions
 
@@ -71,10 +72,16 @@ def _as_finished(function: Callable[[Any], T], pieces: dict[int, Any]) -> Iterat
 def _run_piece(function: Callable[[Any], T], number: int, piece: Any) -> tuple[int, T]:
     token = _inside_a_piece.set(True)
     try:
-        with threadpool_limits(1):  # sums come out the same on any number of cores
+        with _thread_pools(len(sys.modules)).limit(limits=1):  # sums come out the same on any number of cores
             return number, function(piece)
     finally:
         _inside_a_piece.reset(token)
+
+
+@cache
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Looking for them takes longer than a small piece does, and only a new import can add one."""
+    return ThreadpoolController()
 
 
 @cache

@@ -20,6 +20,8 @@ PROJECT = LIBRARY.parents[1] if IN_CHECKOUT else LIBRARY / "bundled"
 DATA = PROJECT / "data"
 DOCS = PROJECT / "docs"
 NOTEBOOKS = PROJECT / "notebooks"
+# The main tables of a cohort's report. All other results have their notebook's number in their name.
+COHORT_TABLES = ["genes", "drivers", "hotspots", "variants", "patients", "dropped"]
 # A part imports only from its own layer and from those before it.
 LAYERS = [
     ["errors", "paths", "genetic_code", "parallel", "compiling"],

@@ -19,7 +19,7 @@ from driverlab.page.figures import save_figure
 from driverlab.page.sections import literal
 from driverlab.page.tables import readable
 from driverlab.parallel import keep_pieces
-from driverlab.paths import versions
+from driverlab.paths import COHORT_TABLES, versions
 from driverlab.plots.theme import use_theme
 
 T = TypeVar("T")
@@ -87,10 +87,11 @@ class Page:
         if caption:
             display(Markdown(f"*{literal(caption)}*"), metadata={"caption_of": name})
 
-    def save(self, table: pd.DataFrame, name: str, numbered: bool = True) -> pd.DataFrame:
+    def save(self, table: pd.DataFrame, name: str) -> pd.DataFrame:
         """Save a table as `tables/NN_name.tsv`, and for the ledger, without showing it."""
         self.tables[name] = table
-        write_table(table, self._path("tables", f"{self.number}_{name}.tsv" if numbered else f"{name}.tsv"))
+        prefix = "" if self.number == "06" and name in COHORT_TABLES else f"{self.number}_"
+        write_table(table, self._path("tables", f"{prefix}{name}.tsv"))
         return table
 
     def table(

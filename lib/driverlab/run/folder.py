@@ -9,13 +9,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from driverlab.errors import InputError
-from driverlab.paths import replacing
+from driverlab.paths import COHORT_TABLES, replacing
 
 RECORD = ".driverlab.json"
 LOCK = ".driverlab.lock"
 WORKSPACE = ".driverlab.work"
 FAILED = "failed"
-COHORT_TABLES = ["genes", "drivers", "hotspots", "variants", "patients", "dropped"]
 
 
 class OutputFolder:
