@@ -76,8 +76,9 @@ def gene_balanced_weights(labels: np.ndarray, genes: np.ndarray) -> np.ndarray:
 
     A gene's total grows only as the square root of its evidence, or four genes would decide everything.
     """
-    by_gene = pd.Series(labels).groupby(genes)
-    share, rows = by_gene.transform("mean").to_numpy(), by_gene.transform("size").to_numpy()
+    gene = pd.factorize(genes)[0]
+    rows = np.bincount(gene)[gene]
+    share = np.bincount(gene, labels)[gene] / rows
     return np.abs(labels - share) / np.sqrt(1 + rows * share * (1 - share))
 
 
