@@ -59,13 +59,6 @@ def tcga_patients(study: str) -> pd.DataFrame:
     return table[table.cancer_type == study.split("_")[0]]
 
 
-def tcga_survival(study: str, endpoint: str = "overall") -> pd.DataFrame:
-    """By patient (`TCGA-XX-XXXX`) of one study, sequenced or not: age, months, event."""
-    table = tcga_follow_up()
-    chosen = (table.cancer_type == study.split("_")[0]) & (table.endpoint == endpoint)
-    return table.loc[chosen, ["age", "months", "event"]]
-
-
 @cached_table
 def metabric_follow_up() -> pd.DataFrame:
     """By patient, sequenced or not, a row for each of `ENDPOINTS`: age, other_death, endpoint, months, event.

@@ -4,9 +4,9 @@ import pandas as pd
 
 from driverlab.cohort.model import Cohort
 from driverlab.genes.combined.checks import Check
+from driverlab.genes.combined.effects import RATIOS
 
-RATIOS = ["dnds_missense", "dnds_truncating"]
-RATIO_COLUMNS = [f"{ratio}{part}" for ratio in RATIOS for part in ("", "_low", "_high")]
+DNDS_COLUMNS = [f"{ratio}{part}" for ratio in RATIOS for part in ("", "_low", "_high")]
 GENE_COLUMNS = [
     "gene",
     "p_value",
@@ -14,7 +14,7 @@ GENE_COLUMNS = [
     "q_known",
     "role",
     "share",
-    *RATIO_COLUMNS,
+    *DNDS_COLUMNS,
     "top_change",
     "known_driver",
 ]

@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 from typing import TypeVar
 
+import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import HTML, Image, Markdown, display
 from matplotlib.figure import Figure
@@ -15,10 +16,10 @@ from driverlab.claims.conclusions import tally
 from driverlab.datasets.cache import is_simulated, use_data
 from driverlab.errors import InputError
 from driverlab.formats.tsv import write_table
-from driverlab.page.figures import save_figure
+from driverlab.page.files import Writer, preview, save_figure
 from driverlab.page.sections import literal
 from driverlab.page.tables import readable
-from driverlab.parallel import keep_pieces
+from driverlab.parallel import keep_pieces, local_workers
 from driverlab.paths import COHORT_TABLES, versions
 from driverlab.plots.theme import use_theme
 
@@ -28,9 +29,14 @@ PROFILES = ("quick", "default", "full")
 
 
 class Page:
-    """Its files go under `DRIVERLAB_OUT`, which `driverlab run` sets, or `results/`."""
+    """Its files go under `DRIVERLAB_OUT`, which `driverlab run` sets, or `results/`.
 
-    def __init__(self, number: str, profile: str = "default", data: str = "real") -> None:
+    `write_behind` is for a notebook that leaves a core idle. Its files are whole only after `versions`.
+    """
+
+    def __init__(
+        self, number: str, profile: str = "default", data: str = "real", write_behind: bool = False
+    ) -> None:
         if profile not in PROFILES:
             raise InputError(f"profile must be one of {', '.join(PROFILES)}, not {profile!r}.")
         use_data(data)
@@ -39,6 +45,7 @@ class Page:
         self.number, self.profile = number, profile
         self.out = Path(os.environ.get("DRIVERLAB_OUT", "results/simulated" if is_simulated() else "results"))
         self.tables: dict[str, pd.DataFrame] = {}
+        self._writer = Writer(write_behind and local_workers() > 1)
         self._changed: list[str] = []
         self._figures: set[str] = set()
         self._shown_tables: set[str] = set()
@@ -79,11 +86,13 @@ class Page:
         """
         if is_simulated():
             figure.text(0.5, 0.5, "SIMULATED", size=44, alpha=0.2, ha="center", va="center", rotation=20)
-        preview = save_figure(figure, self._path("figures", f"{self.number}_{name}.png"))
+        plt.close(figure)
+        image = preview(figure)
+        self._writer.write(save_figure, figure, self._path("figures", f"{self.number}_{name}.png"))
         if data is not None:
             self.save(data, name)
         self._figures.add(name)
-        display(Image(preview, alt=alt or caption), metadata={"figure": name, "caption": caption})
+        display(Image(image, alt=alt or caption), metadata={"figure": name, "caption": caption})
         if caption:
             display(Markdown(f"*{literal(caption)}*"), metadata={"caption_of": name})
 
@@ -91,7 +100,7 @@ class Page:
         """Save a table as `tables/NN_name.tsv`, and for the ledger, without showing it."""
         self.tables[name] = table
         prefix = "" if self.number == "06" and name in COHORT_TABLES else f"{self.number}_"
-        write_table(table, self._path("tables", f"{prefix}{name}.tsv"))
+        self._writer.write(write_table, table, self._path("tables", f"{prefix}{name}.tsv"))
         return table
 
     def table(
@@ -133,6 +142,8 @@ class Page:
         display(HTML(fold), metadata={"verdicts": "claims"})
 
     def versions(self) -> None:
+        """End the page."""
+        self._writer.wait()
         self.say(", ".join(f"{name} {number}" for name, number in versions().items()) + ".")
 
     def _display_table(self, table: pd.DataFrame, caption: str, metadata: dict[str, str]) -> None:

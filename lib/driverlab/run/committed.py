@@ -37,7 +37,8 @@ def publish(outcomes: list[Outcome], tables: dict[str, pd.DataFrame]) -> None:
         for cell, executed in zip(node.cells, outcome.executed.cells, strict=True):
             if cell.cell_type == "code":
                 cell.update(outputs=executed.outputs, execution_count=executed.execution_count)
-        node.metadata.setdefault("driverlab", {})["outputs_from"] = code_digest(node)
+        about = node.metadata.setdefault("driverlab", {})
+        about.update(outputs_from=code_digest(node), seconds=round(outcome.seconds))
         nbformat.write(node, outcome.notebook.path)
         for figure in (PROJECT / "figures").glob(f"{number}_*"):
             figure.unlink()

@@ -89,6 +89,11 @@ class Notebook:
         return self.name[3:].replace("_", " ")
 
     @property
+    def seconds(self) -> int:
+        """How long its published run took."""
+        return self.node.metadata.get("driverlab", {}).get("seconds", 0)
+
+    @property
     def needs(self) -> list[str]:
         """The data files that it reads, from the patterns in its metadata."""
         return names_matching(*self.node.metadata.get("driverlab", {}).get("needs", []))

@@ -43,12 +43,13 @@ def run(arguments: Namespace) -> int:
     settings: dict[str, Value] = {"profile": arguments.profile, "data": data}
     jobs = [(notebook, settings | values[notebook.number]) for notebook in notebooks]
     with writing_to(out, [notebook.number for notebook in notebooks], inputs) as folder:
-        with executing(jobs, folder.workspace, share_cores(len(jobs), arguments.profile)) as running:
+        longest_first = sorted(jobs, key=lambda job: -job[0].seconds)  # so that no core idles at the end
+        with executing(longest_first, folder.workspace, share_cores(len(jobs), arguments.profile)) as running:
             for finished in as_completed(running):
                 outcome = finished.result()
                 ending = "FAILED after" if outcome.failure else "done in"
                 _tell(f"{outcome.notebook.name} {ending} {outcome.seconds:.0f} s")
-        outcomes = [job.result() for job in running]
+        outcomes = sorted((job.result() for job in running), key=lambda outcome: outcome.notebook.number)
         problems = [outcome.failure for outcome in outcomes if outcome.failure]
         for name, content in RunReport(jobs).files(outcomes).items():
             folder.add(name, content)

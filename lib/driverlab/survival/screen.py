@@ -34,7 +34,6 @@ def survival_screen(
     min_group: int = MIN_GROUP,
     *,
     adjust: Sequence[str] = (),
-    random_state: int | None = None,  # unused: the test is not random
 ) -> pd.DataFrame:
     """Test each `by` of `carriers` against the other patients of `survival`, who must have been sequenced.
 

@@ -25,7 +25,6 @@ SEARCHED_COLUMNS = [
     "q_value",
     "q_known",
     "role",
-    "tumours",
     "share",
     "expected",
     "top_change",

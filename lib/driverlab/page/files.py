@@ -1,0 +1,62 @@
+"""Figures as a light image for the notebook and as files for a journal, and who writes the files."""
+
+import io
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+from joblib.externals.loky import ProcessPoolExecutor
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from driverlab.plots.theme import PRINT_DPI, SCREEN_DPI, use_theme
+
+
+class Writer:
+    """Writes at once or, if `behind`, in a second process while the notebook goes on."""
+
+    def __init__(self, behind: bool) -> None:
+        self._process = (
+            ProcessPoolExecutor(1, initializer=use_theme, env={"MPLBACKEND": "agg"}) if behind else None
+        )
+        self._pending: list[Future[None]] = []
+
+    def write(self, save: Callable[[Any, Path], None], content: object, path: Path) -> None:
+        if self._process is None:
+            save(content, path)
+        else:  # pickled now, since the notebook may change it
+            self._pending.append(self._process.submit(_save_pickled, save, cloudpickle.dumps(content), path))
+
+    def wait(self) -> None:
+        """Return once every file is written, or raise what went wrong."""
+        while self._pending:
+            self._pending.pop().result()
+
+
+def _save_pickled(save: Callable[[Any, Path], None], content: bytes, path: Path) -> None:
+    save(cloudpickle.loads(content), path)
+
+
+def preview(figure: Figure) -> bytes:
+    """A PNG for the screen. The layout, which is slow to find, is then kept for the files."""
+    image = io.BytesIO()
+    _raster(figure, SCREEN_DPI).save(image, "PNG")
+    figure.set_layout_engine("none")
+    return image.getvalue()
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    """Write a PNG at `path`, and a PDF beside it."""
+    _raster(figure, PRINT_DPI).save(path, dpi=(PRINT_DPI, PRINT_DPI), compress_level=1)
+    figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
+
+
+def _raster(figure: Figure, dpi: int) -> Image.Image:
+    """`savefig` would draw the figure twice, and compress it slowly."""
+    figure.set_dpi(dpi)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    return Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
