@@ -31,14 +31,17 @@ def likely_driver_mutations(
     codons = pd.MultiIndex.from_frame(rows[["gene", "residue"]].fillna({"residue": 0}))
     is_hot = codons.isin(list(zip(hotspots.gene, hotspots.residue, strict=True)))
     is_suppressor = (gene.role == "tumour suppressor") | rows.gene.isin(suppressors)
+    # The ratio says nothing of hypermutated tumours, and an oncogene owes it to its hot spots.
+    is_hypermutated = rows["sample"].isin(cohort.sample_table.query("hypermutated").index)
+    is_mostly_selected = (
+        (gene.dnds_missense_low >= MOSTLY_SELECTED) & (gene.role != "oncogene") & ~is_hypermutated
+    )
     rules = {
         "hot spot": is_missense & is_hot,
         "truncates a tumour suppressor": rows.consequence.isin(TRUNCATING) & is_suppressor,
         "high score in a driver gene": is_high & is_called,
         "high score, and frequent in public cohorts": is_high & (rows.public_tumours >= OFTEN_SEEN),
-        "unscored missense in a gene with many": is_missense
-        & rows.driver_score.isna()
-        & (gene.dnds_missense_low >= MOSTLY_SELECTED),
+        "unscored missense in a gene with many": is_missense & rows.driver_score.isna() & is_mostly_selected,
         "in-frame in a driver gene": (rows.consequence == "inframe") & is_called,
     }
     evidence = np.select([fits.to_numpy(bool, na_value=False) for fits in rules.values()], list(rules), "")

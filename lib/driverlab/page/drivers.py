@@ -20,6 +20,12 @@ GENE_COLUMNS = [
 ]
 
 
+def no_genes() -> pd.DataFrame:
+    """What stands for the gene test's result where the test is not valid."""
+    texts = {"gene": object, "role": object, "top_change": object}
+    return pd.DataFrame(columns=GENE_COLUMNS, dtype=float).astype(texts)
+
+
 def driver_table(cohort: Cohort, genes: pd.DataFrame) -> pd.DataFrame:
     """Rows of `find_driver_genes`, with the counts behind each `share` and `top_change`."""
     table = genes[GENE_COLUMNS].reset_index(drop=True)

@@ -56,6 +56,17 @@ class _Kernel(AsyncKernelManager):
             kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), cache_ports=True
         )
         self.folder, self._is_wanted = folder, True
+        self._clients: list[Any] = []
+
+    def client(self, **options: Any) -> Any:
+        self._clients.append(super().client(**options))
+        return self._clients[-1]
+
+    def close(self) -> None:
+        """papermill leaves this to whoever made the kernel."""
+        for client in self._clients:
+            client.stop_channels()
+        asyncio.run(self.shutdown_kernel(now=True))
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         options["extra_arguments"] = [*options.get("extra_arguments", []), "--IPKernelApp.log_level=CRITICAL"]
@@ -110,7 +121,7 @@ def _execute(notebook: Notebook, values: dict[str, Value], kernel: _Kernel) -> O
     except RuntimeError as error:  # the kernel died, or never started
         failure = f"{notebook.name} lost its kernel, perhaps for lack of memory: {error}"
     finally:
-        asyncio.run(kernel.shutdown_kernel(now=True))
+        kernel.close()
     executed = nbformat.read(target, 4)
     remove_folders(executed, notebook.input_paths(values))
     outcome = Outcome(notebook, executed, time.perf_counter() - started, failure)
