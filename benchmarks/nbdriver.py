@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from imblearn.under_sampling import RepeatedEditedNearestNeighbours
 from sklearn import metrics
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
@@ -16,6 +17,7 @@ from driverlab.features.context import ContextEncoder, Encoding
 from driverlab.models.kde import BANDWIDTHS
 from driverlab.models.nbdriver.forests import ExtraTreesRanker, ForestGrid, TunedForest
 from driverlab.models.nbdriver.neighbourhood import inner_folds, selected_context
+from driverlab.models.nbdriver.undersampling import edited_rows
 
 
 def bench_kmer_counts() -> Timing:
@@ -50,6 +52,16 @@ def bench_tuned_forest() -> Timing:
     theirs, baseline_s = timed(lambda: search.fit(X, y).predict_proba(unseen))
     assert np.abs(ours - theirs).mean() < 0.03
     return Timing("Tuning a Random Forest over 24 settings, one Brown fold", ours_s, baseline_s)
+
+
+def bench_undersampling() -> Timing:
+    """The reduced training set, as TF-IDF 4-mers and descriptive features."""
+    train, sampler = nbdriver.described("brown_reduced"), RepeatedEditedNearestNeighbours()
+    X = np.hstack([ContextEncoder().fit_transform(train), train[nbdriver.DESCRIPTIVE_FEATURES]])
+    ours, ours_s = timed(lambda: edited_rows(X, train.label.to_numpy()), repeats=2)
+    _, baseline_s = timed(lambda: sampler.fit_resample(X, train.label), repeats=2)
+    assert np.array_equal(ours, sampler.sample_indices_)
+    return Timing("Repeated Edited Nearest Neighbours, 4,549 x 280", ours_s, baseline_s)
 
 
 def bench_bandwidth_search() -> Timing:

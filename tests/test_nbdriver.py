@@ -1,6 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from imblearn.under_sampling import RepeatedEditedNearestNeighbours
 from scipy import integrate, stats
 from scipy.special import rel_entr, softmax
 from sklearn.metrics import matthews_corrcoef
@@ -13,6 +16,7 @@ from driverlab.models.kde import BANDWIDTHS, log_density
 from driverlab.models.nbdriver.final import NBDriver
 from driverlab.models.nbdriver.forests import ForestGrid
 from driverlab.models.nbdriver.neighbourhood import BEST_ENCODING, CLASSIFIERS, neighbourhood_model
+from driverlab.models.nbdriver.undersampling import edited_rows
 from driverlab.papers.nbdriver import conclusions, densities, martelotto, validation, votes, windows
 
 SMALL = windows.Effort(5, ForestGrid(trees=(5,), leaf_sizes=(1,), max_features=("sqrt",)))
@@ -95,6 +99,20 @@ def test_nbdriver_ranks_planted_features_first_and_copes_with_a_gap():
     assert len(dropped) and not dropped.any()
     test.loc[0, "planted"] = np.nan
     assert ev.auc(test.label, model.predict_proba(test)[:, 1]) > 0.9
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0.15, 0.25, 0.8]), st.sampled_from([1.0, 3.0]))
+def test_undersampling_keeps_the_rows_that_imbalanced_learn_keeps(seed, share, distance):
+    y = (np.arange(150) < 150 * share).astype(int)
+    X = np.random.default_rng(seed).normal(distance * y[:, None], 1, (150, 2))
+    expected, _ = RepeatedEditedNearestNeighbours().fit_resample(X, y)
+    assert np.array_equal(X[edited_rows(X, y)], expected)
+
+
+def test_encodings_that_share_their_scores_have_the_same_features():
+    for pair in windows.SAME_FEATURES.items():
+        first, second = (ContextEncoder(*encoding).fit_transform(nbdriver.brown()) for encoding in pair)
+        assert np.allclose(first, second)
 
 
 def test_all_votes_equal_a_count_by_hand():

@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from imblearn.under_sampling import RepeatedEditedNearestNeighbours
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import ColumnTransformer, make_column_selector
@@ -18,6 +17,7 @@ from sklearn.svm import SVC
 
 from driverlab.features.context import ContextEncoder, fitting_encoding
 from driverlab.models.kde import KDEClassifier
+from driverlab.models.nbdriver.undersampling import edited_rows
 
 KMER = "^[ACGT]+$"
 CONTEXT_COLUMNS = ["chrom", "ref", "alt", "window"]
@@ -62,9 +62,10 @@ class NBDriver(ClassifierMixin, BaseEstimator):
         return VotingClassifier([("svm", svm), ("kde", KDEClassifier(1.27))], voting="soft", weights=[4, 7])
 
     def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
-        self.encoder_, sampler = self._encoder(), RepeatedEditedNearestNeighbours()
-        kept, labels = sampler.fit_resample(self.encoder_.fit_transform(X), np.asarray(y))
-        self.classes_, self.kept_rows_ = np.unique(labels), sampler.sample_indices_
+        self.encoder_, self.classes_ = self._encoder(), np.unique(y)
+        table = self.encoder_.fit_transform(X)
+        self.kept_rows_ = edited_rows(np.ascontiguousarray(table), np.asarray(y))
+        kept, labels = table.iloc[self.kept_rows_], np.asarray(y)[self.kept_rows_]
         ranker = ExtraTreesClassifier(self.ranking_trees, random_state=self.random_state).fit(kept, labels)
         self.ranking_ = kept.columns[np.argsort(-ranker.feature_importances_, kind="stable")]
         sizes = sorted({self.features, *self.other_sizes})

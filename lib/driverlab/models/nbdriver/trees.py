@@ -84,7 +84,7 @@ def _grow_tree(columns: Columns, y: np.ndarray, growth: Growth, rng: np.random.G
     n_rows, n_features = values.shape
     weights = np.full(n_rows, int(growth.extra))
     if not growth.extra:
-        for draw in rng.random(n_rows):
+        for draw in rng.random(len(weights)):
             weights[int(draw * n_rows)] += 1
     driver_weights = weights * y
     rows = np.flatnonzero(weights).astype(np.uint32)

@@ -4,6 +4,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from driverlab.features.context import weighting
@@ -58,12 +59,12 @@ def metrics_by_window(best: dict[str, pd.Series], published: dict[str, tuple[lis
         windows, value = published[metric]
         mark_published(ax, windows, [value] * len(windows), "paper's best")
         ax.set(xlabel=WINDOW_LABEL, ylabel=METRIC_NAMES[metric], xticks=table.window.unique())
-    entries = {}
+    entries: dict[str, Artist] = {}
     for ax in axes.flat:
         handles, labels = ax.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
         ax.get_legend().remove()
-    figure.legend(entries.values(), entries, loc="outside upper center", ncols=4)
+    figure.legend(list(entries.values()), list(entries), loc="outside upper center", ncols=4)
     return figure
 
 

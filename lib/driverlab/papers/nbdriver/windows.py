@@ -21,6 +21,8 @@ from driverlab.plots.scores import GENE_ONLY
 METRICS = ["sensitivity", "specificity", "balanced_accuracy", "mcc"]
 MODEL = ["window", "kind", "classifier"]
 THRESHOLDS = np.arange(1000) / 1000  # the paper's sweep
+# Window 1 is a single 3-mer, which TF-IDF scales back to 1.
+SAME_FEATURES = {Encoding(1, "tfidf3"): Encoding(1, "count3")}
 
 
 class Effort(NamedTuple):
@@ -72,8 +74,12 @@ def context_scores(
 
     The three classifiers of a fold share its encoding and its feature selection.
     """
+    sources = {encoding: SAME_FEATURES.get(encoding, encoding) for encoding in encodings}
     work = partial(_score_fold, mutations, effort, random_state)
-    return pd.concat(run_pieces(work, product(encodings, enumerate(folds))), ignore_index=True)
+    pieces = product(dict.fromkeys(sources.values()), enumerate(folds))
+    scores = pd.concat(run_pieces(work, pieces)).groupby(["window", "kind"])
+    tables = [scores.get_group(source).assign(kind=encoding.kind) for encoding, source in sources.items()]
+    return pd.concat(tables, ignore_index=True)
 
 
 def _fold_metrics(rows: pd.DataFrame) -> pd.Series:
