@@ -84,6 +84,8 @@ def test_snpeff_with_several_tumours(tmp_path):
         ("", "NORMAL TUMOR", "DP 30 40", "TUMOR"),
         ("\n##normal_sample=b\n##tumor_sample=a", "a b", "GT ./. ./.", "a"),
         ("", "TCGA-97-7938-10A TCGA-97-7938-01A", "DP 30 40", "TCGA-97-7938-01A"),
+        ('\n##GATKCommandLine=<ID=Mutect2,CommandLine="--normal-sample b">', "a b", "DP 9 9", "a"),
+        ("\n##SAMPLE=<ID=NORMAL,SampleName=b>", "a b", "DP 9 9", "a"),
         ("", "P1_N P1_T", "GT 0/0 0/1", "P1_T"),
         ("", "a b", "GT 0/1 0/0", "a"),
     ],

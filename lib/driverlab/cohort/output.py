@@ -9,11 +9,12 @@ from Bio.Seq import reverse_complement
 
 from driverlab.formats.columns import SCORES
 from driverlab.formats.effects import change_parts
-from driverlab.formats.text import by_value, is_blank, with_values
-from driverlab.formats.verdicts import INHERITED_WORDS, may_be_inherited
+from driverlab.formats.text import by_value, is_blank
+from driverlab.formats.verdicts import INHERITED_SIGNS, INHERITED_WORDS, may_be_inherited
 
 _CORE = ["sample", "gene", "chrom", "pos", "ref", "alt", "consequence"]
-_COMPLEMENT = dict(zip("ACGT", "TGCA", strict=True))
+_BASES = "ACGT"  # reversed, these are their complements
+_BASE_NUMBERS = {base: number for number, base in enumerate(_BASES)}
 _PLACE = ["file", "row", "sample"]
 _VARIANT = ["gene", "chrom", "pos", "ref", "alt", "variant_class", "protein_change"]
 
@@ -36,7 +37,7 @@ def mutation_table(calls: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     table["alt_aa"] = _objects(parts.alt_aa)[codes]
     if "context" in calls or "context" in rows:
         context = calls.context if "context" in calls else rows.context.take(calls.index)
-        table["context"] = _objects(_centred(context.str.upper(), calls.ref))
+        table["context"] = _centred(context, calls.ref)
     table |= {name: optional(name, _score, float) for name in SCORES if name in rows}
     if "biotype" in rows:
         table["biotype"] = optional("biotype", lambda text: text or None, object)
@@ -54,7 +55,7 @@ def dropped_table(rows: pd.DataFrame, reasons: pd.Series) -> pd.DataFrame:
 
     People share this table, and germline variants identify a patient. Such a row shows only where it was.
     """
-    dropped = rows.take(reasons.index)
+    dropped = rows.filter([*_PLACE, *_VARIANT, *INHERITED_SIGNS]).take(reasons.index)
     is_private = may_be_inherited(dropped)
     is_private |= by_value(reasons, lambda reason: INHERITED_WORDS.search(reason) is not None, bool)
     # A VCF's line has a row for each of its alleles, and all give the site away.
@@ -76,18 +77,19 @@ def _objects(column: pd.Series, empty: str | None = None) -> np.ndarray:
     return np.where(values == "", np.array(empty, object), values.to_numpy(object))[codes]
 
 
-def _centred(context: pd.Series, ref: pd.Series) -> pd.Series:
-    """Each context on the strand that has the reference base in its middle, else ""."""
-    is_forward = _has_in_middle(context, ref)
-    rest = context[~is_forward]
-    is_reverse = _has_in_middle(rest, by_value(ref[~is_forward], lambda base: _COMPLEMENT.get(base, "")))
-    return with_values(context.where(is_forward, ""), by_value(rest[is_reverse], reverse_complement))
-
-
-def _has_in_middle(context: pd.Series, base: pd.Series) -> np.ndarray:
-    lengths, found = context.str.len().to_numpy(), np.zeros(len(context), bool)
-    for length in pd.unique(lengths[(lengths % 2 == 1) & (lengths > 1) & (base.str.len() == 1).to_numpy()]):
-        found |= (lengths == length) & (context.str[length // 2 : length // 2 + 1] == base).to_numpy()
+def _centred(context: pd.Series, ref: pd.Series) -> np.ndarray:
+    """Each context on the strand that has the reference base in its middle, else None."""
+    codes, distinct = pd.factorize(context)
+    forward = pd.Series(distinct).str.upper()
+    lengths, middles = forward.str.len(), np.full(len(forward), -1)
+    for length in lengths[(lengths % 2 == 1) & (lengths > 1)].unique():
+        bases = forward[lengths == length].str[length // 2 : length // 2 + 1]
+        middles[bases.index] = by_value(bases, lambda base: _BASE_NUMBERS.get(base, -1), int)
+    middle = middles[codes]
+    base = by_value(ref, _BASE_NUMBERS.get, float).to_numpy()
+    found = np.where(middle == base, forward.to_numpy(object)[codes], np.array(None))
+    is_reverse = middle == len(_BASES) - 1 - base
+    found[is_reverse] = by_value(forward.take(codes[is_reverse]), reverse_complement, object)
     return found
 
 

@@ -16,6 +16,7 @@ from driverlab.formats.variants import POSITION_BITS
 from driverlab.genetic_code import CODONS
 
 SITE_BITS = POSITION_BITS + 5  # with the chromosome
+_MARKS = ["biotype", "mane", "canonical", "pick"]  # of a transcript
 _JOINED = ["pos", "ref", "alt", "consequence", "protein_change"]
 
 
@@ -34,7 +35,7 @@ def without_repeats(
     rows = calls.iloc[near].assign(place=place[near])
     rank = {
         "is_unusual": ~rows.index.isin(usual),
-        "transcript": _transcript_ranks(rows, as_read.take(rows.index)),
+        "transcript": _transcript_ranks(rows, as_read.filter(_MARKS).take(rows.index)),
         "earliness": -change_parts(rows.protein_change).residue.fillna(0),  # the longest isoform comes first
     }
     rows = rows.assign(severity=by_value(rows.consequence, CONSEQUENCE_RANK.get, int), **rank)
@@ -59,7 +60,7 @@ def without_repeats(
 
 def _transcript_ranks(rows: pd.DataFrame, as_read: pd.DataFrame) -> np.ndarray:
     words = rows.variant_class.where(rows.consequence == "noncoding", rows.consequence)
-    marks = as_read.reindex(columns=["biotype", "mane", "canonical", "pick"], fill_value="")
+    marks = as_read.reindex(columns=_MARKS, fill_value="")
     kinds = pd.concat([words, marks], axis=1)
     kind = kinds.groupby(list(kinds), sort=False).ngroup().to_numpy()
     ranks = [transcript_rank(*one) for one in kinds.drop_duplicates().itertuples(index=False)]

@@ -7,6 +7,7 @@ import pandas as pd
 from driverlab.errors import InputError
 from driverlab.formats import callers
 from driverlab.formats.columns import find_matching, holds_a_value
+from driverlab.formats.delimited import Header, split
 from driverlab.formats.effects import consequence_of, effect_of, short_change
 from driverlab.formats.records import FIXED, Record, record_of
 from driverlab.formats.text import TEXT, as_text, is_blank, plain_name
@@ -24,11 +25,14 @@ def wrote(table: pd.DataFrame) -> bool:
     return any(re.fullmatch(f"func{_MODEL}", plain_name(heading)) for heading in table.columns)
 
 
-def numbered_other_info(names: list[str], width: int) -> list[str]:
-    """Before 2019 one last heading, Otherinfo, stood over all the input's own columns."""
-    if names[-1] != "Otherinfo" or width <= len(names):
-        return names
-    return [*names[:-1], *(f"Otherinfo{number + 1}" for number in range(width - len(names) + 1))]
+def with_other_info(header: Header, rows: list[str]) -> Header:
+    """In older versions one last heading, Otherinfo, stands over all the input's own columns."""
+    *names, last = header.names
+    if last != "Otherinfo" or not rows:
+        return header
+    count = max(len(split(row, header.separator)) for row in rows) - len(names)
+    numbered = [f"Otherinfo{number + 1}" for number in range(count)]
+    return header._replace(names=names + numbered) if count > 1 else header
 
 
 def effects(region: str, exonic: str, genes: str, changes: str) -> list[Effect]:

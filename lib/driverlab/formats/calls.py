@@ -59,6 +59,21 @@ def check_headings(headings: list[str], given: Mapping[str, str], name: str) -> 
     check_given(given, headings, name)
 
 
+def without_outranked(names: list[str], first_row: list[str], given: Mapping[str, str]) -> list[str]:
+    """The headings, with "" for each that need not be read, since a more trusted column has a value."""
+    needed, outranked = {0}, set()
+    for column, (best, *others) in find_places(names, given).items():
+        is_settled = (
+            column != "population_frequency" and best < len(first_row) and not is_blank(first_row[best])
+        )
+        needed.update([best] if is_settled else [best, *others])
+        outranked.update(others)
+    is_of_producer = [_PATTERN.fullmatch(plain_name(name)) is not None for name in names]
+    return [
+        "" if at in outranked - needed and not is_of_producer[at] else name for at, name in enumerate(names)
+    ]
+
+
 def check_given(given: Mapping[str, str], headings: list[str], name: str) -> None:
     present = set(map(plain_name, headings))
     for column, heading in given.items():

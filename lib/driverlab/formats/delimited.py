@@ -26,12 +26,13 @@ class Header(NamedTuple):
 def split(line: str, separator: str) -> list[str]:
     """A line's cells. Between tabs a quote protects nothing: annotators write unmatched ones."""
     if separator == "\t":
-        return [_unquoted(cell.strip()) for cell in line.split("\t")]
+        cells = list(map(str.strip, line.split("\t")))
+        return list(map(_unquoted, cells)) if '"' in line else cells
     try:
         cells = next(csv.reader([line], delimiter=separator))
     except csv.Error:  # a cell of over 128 KB, so this is not the line's separator
         cells = [line]
-    return [cell.strip() for cell in cells]
+    return list(map(str.strip, cells))
 
 
 def _unquoted(cell: str) -> str:

@@ -17,9 +17,8 @@ HEADING = "|".join(["gdcfilter", *_RESCUES])
 def with_conventions(calls: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """The flags that count against a call join its filter. A rescued common variant is marked as such."""
     flags = find_column(table, ["gdcfilter"])
-    if flags is None:
+    if flags is None or (flags := flags[flags != ""]).empty:
         return calls
-    flags = flags[flags != ""]
     rescues = pd.DataFrame({name: _says(table, name, yes, flags.index) for name, yes in _RESCUES.items()})
     failed = pd.Series(map(_failing, flags.tolist(), rescues.any(axis=1)), flags.index, TEXT)
     failed = failed[failed != ""]

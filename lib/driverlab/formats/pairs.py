@@ -139,11 +139,11 @@ def find_pairs(header: VcfHeader, records: list[Record], given: GivenNormals, fi
 
 def _stated_roles(header: VcfHeader) -> tuple[set[str], set[str], list[tuple[str, str]]]:
     """The normals, tumours and pairs in the lines of Mutect2, MuTect, and the specification's PEDIGREE."""
-    normals = set(re.findall(r"^##normal_sample=(.+)", header.meta, re.MULTILINE))
-    normals |= set(re.findall(r'(?:normal_sample_name=|--normal-sample )([^\s"]+)', header.meta))
-    tumours = set(re.findall(r"^##tumor_sample=(.+)", header.meta, re.MULTILINE))
+    normals = set(re.findall(r"##normal_sample=(.+)", header.meta))
+    normals |= set(re.findall(r'normal[-_]sample(?:_name=| )([^\s"]+)', header.meta))
+    tumours = set(re.findall(r"##tumor_sample=(.+)", header.meta))
     pairs = []
-    for line in re.findall(r"^##PEDIGREE=<(.*)>", header.meta, re.MULTILINE):
+    for line in re.findall(r"##PEDIGREE=<(.*)>", header.meta):
         fields = dict(re.findall(r"(\w+)=([^,]+)", line))
         if "Original" in fields:
             pairs.append((fields.get("Derived") or fields.get("ID", ""), fields["Original"]))

@@ -57,12 +57,16 @@ def vcf_header(lines: list[str], name: str) -> VcfHeader | None:
                 continue
             if len(set(names)) < len(names):
                 raise InputError(f"{name} names a sample twice.")
-            # A spreadsheet quotes the lines that hold quotes, and pads all with tabs.
-            meta = (split(line, "\t")[0] if line[:1] == '"' else line.rstrip() for line in lines[: row - 1])
-            return VcfHeader(row, "\n".join(meta), names)
+            return VcfHeader(row, _meta(lines[: row - 1]), names)
     if lines and lines[0].startswith("##fileformat=VCF"):
         raise InputError(f"{name} is a VCF with no #CHROM line between tabs. It is cut off or damaged.")
     return None
+
+
+def _meta(lines: list[str]) -> str:
+    """A spreadsheet quotes the lines that hold quotes, and pads all with tabs."""
+    text = "\n".join(map(str.rstrip, lines))
+    return "\n".join(split(line, "\t")[0] for line in lines) if '\n"##' in text else text
 
 
 def declared(meta: str, kind: str) -> dict[str, str]:

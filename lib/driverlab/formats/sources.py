@@ -18,6 +18,7 @@ from driverlab.formats.calls import (
     check_headings,
     column_advice,
     under_short_names,
+    without_outranked,
 )
 from driverlab.formats.cbioportal import Study, find_study
 from driverlab.formats.delimited import Header, split
@@ -133,8 +134,11 @@ def _read_file(
 
     def checked(header: Header) -> Header:
         check_headings([heading for heading in header.names if heading], columns, path.name)
-        width = max((len(split(line, header.separator)) for line in lines[header.row :]), default=0)
-        return header._replace(names=annovar.numbered_other_info(header.names, width))
+        rows = [line for line in lines[header.row :] if line and not line.startswith("#")]
+        if rows:
+            first_row = split(rows[0], header.separator)
+            header = header._replace(names=without_outranked(header.names, first_row, columns))
+        return annovar.with_other_info(header, rows)
 
     table = read_table(path, CallHeadings(columns), _implied_header(lines), checked)
     file = _of_table(table, table.attrs.pop("headings"), columns, name, has_own_name, is_file=True)

@@ -16,6 +16,7 @@ from driverlab.formats.workbook import best_sheet, columns_of, is_workbook, top_
 SEPARATORS = "\t,;| "
 MOST_COMMENTS = 100  # the last ones at the top, which may be a header that begins with #
 MOST_COLUMNS = 50_000  # a wider line is no header
+SURE_HITS = 6  # known headings in a line, after which no other line need be tried
 Rows = dict[int, list[str]]  # by number, from 1, the cells
 
 
@@ -99,12 +100,16 @@ def _find_header(splits: dict[str, Rows], known: Container[str]) -> Header | Non
             columns = width if is_wide and separator != " " else 0
             merit = (min(hits, 2), not is_comment, hits, is_wide, columns)
             candidates.append((merit, Header(number, cells, separator)))
+            if hits >= SURE_HITS and is_wide and not is_comment:
+                return _with_spare_column(candidates[-1][1], rows)
     if not candidates:
         return None
     header = max(candidates, key=lambda candidate: candidate[0])[1]
-    below = [
-        cells for number, cells in splits[header.separator].items() if number > header.row and any(cells)
-    ]
+    return _with_spare_column(header, splits[header.separator])
+
+
+def _with_spare_column(header: Header, rows: Rows) -> Header:
+    below = [cells for number, cells in rows.items() if number > header.row and any(cells)]
     if below and all(len(cells) == len(header.names) + 1 for cells in below):
         # R gives its row names no heading; other programs end each row with a separator.
         firsts = {cells[0] for cells in below}

@@ -68,7 +68,7 @@ def is_bare(column: pd.Series) -> bool:
 def as_text(column: pd.Series) -> pd.Series:
     """A column of any type as stripped text, with "" for what is missing, and 17.0 as `17`."""
     if isinstance(column.dtype, pd.StringDtype):
-        text = column.astype(TEXT).fillna("")
+        text = column if column.dtype == TEXT and not column.hasnans else column.astype(TEXT).fillna("")
         return text if is_bare(text) else text.str.strip()
     if pd.api.types.is_integer_dtype(column):
         return column.astype("int64[pyarrow]").astype("large_string[pyarrow]").astype(TEXT).fillna("")

@@ -1,7 +1,7 @@
 """Why a row cannot count as a somatic mutation, by its own cells."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import pandas as pd
 
@@ -19,6 +19,16 @@ INHERITED_WORDS = re.compile(
     "|(?<![a-z])(pon|loh|vum|mnp?)(?![a-z])",  # the last are CaVEMan's, for reads in normals
     re.IGNORECASE,
 )
+# By column, the values that mark a row as a germline variant.
+INHERITED_SIGNS: dict[str, Callable[[str], bool]] = {
+    "status": lambda status: plain_name(status) in _INHERITED,
+    "validation": lambda status: plain_name(status) in _INHERITED,
+    "genotype": lambda genotype: genotype == callers.IN_NORMAL,
+    "filter": lambda words: INHERITED_WORDS.search(words) is not None,
+    "flags": lambda words: INHERITED_WORDS.search(words) is not None,
+    "common": lambda text: text.upper() in ("TRUE", "1"),
+    "population_frequency": lambda text: re.search("[1-9]", text) is not None,
+}
 
 
 def faults_of(calls: pd.DataFrame, keep_filters: Collection[str]) -> dict[str, pd.Series]:
@@ -52,16 +62,7 @@ def _is_not_somatic(statuses: pd.Series, *blanks: str) -> pd.Series:
 
 def may_be_inherited(rows: pd.DataFrame) -> pd.Series:
     """Whether anything in a row marks it as a germline variant, whatever it was dropped for."""
-    signs = {
-        "status": lambda status: plain_name(status) in _INHERITED,
-        "validation": lambda status: plain_name(status) in _INHERITED,
-        "genotype": lambda genotype: genotype == callers.IN_NORMAL,
-        "filter": lambda words: INHERITED_WORDS.search(words) is not None,
-        "flags": lambda words: INHERITED_WORDS.search(words) is not None,
-        "common": lambda text: text.upper() in ("TRUE", "1"),
-        "population_frequency": lambda text: re.search("[1-9]", text) is not None,
-    }
     is_marked = pd.Series(False, rows.index)
-    for column in signs.keys() & set(rows):
-        is_marked |= by_value(rows[column], signs[column], bool)
+    for column in INHERITED_SIGNS.keys() & set(rows):
+        is_marked |= by_value(rows[column], INHERITED_SIGNS[column], bool)
     return is_marked
