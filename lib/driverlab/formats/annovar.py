@@ -16,7 +16,7 @@ from driverlab.formats.transcripts import Annotation, Effect, choose_effect
 _MODEL = r"((ref|ens|known|ccds)gene|wgencodegencode|gencode|ncbirefseq)\w*"
 _FIELDS = [f"func({_MODEL})?", f"exonicfunc({_MODEL})?", f"gene{_MODEL}", f"aachange({_MODEL})?"]
 _OTHER_INFO = r"otherinfo\d*"
-HEADING = "|".join([*_FIELDS, _OTHER_INFO])
+ANNOVAR_HEADING = "|".join([*_FIELDS, _OTHER_INFO])
 _ESCAPE = re.compile(r"\\x([0-9a-f]{2})")
 _CHECKED_ROWS = 20  # in which to look for the columns of the VCF
 
@@ -50,7 +50,11 @@ def effects(region: str, exonic: str, genes: str, changes: str) -> list[Effect]:
 
 
 def annotation(infos: dict[str, str]) -> Annotation | None:
-    keys = [key for key, line in infos.items() if "ANNOVAR" in line or re.fullmatch(HEADING, plain_name(key))]
+    keys = [
+        key
+        for key, line in infos.items()
+        if "ANNOVAR" in line or re.fullmatch(ANNOVAR_HEADING, plain_name(key))
+    ]
     fields = [next((key for key in keys if re.fullmatch(field, plain_name(key))), "") for field in _FIELDS]
     if not any(re.fullmatch(f"func{_MODEL}", plain_name(key)) for key in keys):
         return None

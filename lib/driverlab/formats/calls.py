@@ -19,7 +19,14 @@ REQUIRED = {
 }
 _STAND_INS = [("sample", "patient"), ("sample", "case_id"), ("alt", "other_allele")]
 _LISTED = frozenset(name for names in HEADINGS.values() for name in names)
-_PATTERN = re.compile("|".join(module.HEADING for module in (annovar, frequencies, funcotator, gdc, varscan)))
+_OF_PRODUCERS = [
+    annovar.ANNOVAR_HEADING,
+    frequencies.FREQUENCY_HEADING,
+    funcotator.FUNCOTATOR_HEADING,
+    gdc.GDC_HEADING,
+    varscan.VARSCAN_HEADING,
+]
+_PATTERN = re.compile("|".join(_OF_PRODUCERS))
 
 
 class NoMutationTable(InputError):

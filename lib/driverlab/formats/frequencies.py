@@ -15,7 +15,7 @@ _SURVEYS = [
 _PATTERNS = [re.compile(f"(i|vep)?({survey})") for survey in _SURVEYS]  # Oncotator adds `i_` to a heading
 # A bare AF is mostly the share of the tumour's reads. VEP's and ANNOVAR's stands before one of these.
 _AFTER_BARE_AF = ["afraf", "afpopmax", "afraw"]
-HEADING = "|".join([*(pattern.pattern for pattern in _PATTERNS), "af", *_AFTER_BARE_AF])
+FREQUENCY_HEADING = "|".join([*(pattern.pattern for pattern in _PATTERNS), "af", *_AFTER_BARE_AF])
 
 
 def frequency_places(headings: list[str]) -> list[int]:

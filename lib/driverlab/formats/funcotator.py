@@ -14,7 +14,7 @@ from driverlab.formats.records import Record
 from driverlab.formats.text import by_value, plain_name, with_values
 from driverlab.formats.transcripts import Annotation, Effect
 
-HEADING = r"gencode\d*secondaryvariantclassification"
+FUNCOTATOR_HEADING = r"gencode\d*secondaryvariantclassification"
 _NEEDED = ["hugosymbol", "variantclassification", "secondaryvariantclassification", "proteinchange"]
 _ESCAPE = re.compile("_%([0-9A-F]{2})_")
 
@@ -24,7 +24,7 @@ def _is_substitution(secondary: str) -> bool:
 
 
 def with_conventions(calls: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
-    secondary = find_matching(table, HEADING)
+    secondary = find_matching(table, FUNCOTATOR_HEADING)
     if secondary is None or "variant_class" not in calls:
         return calls
     in_codon = secondary[by_value(secondary, _is_substitution, bool)]

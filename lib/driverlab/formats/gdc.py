@@ -11,7 +11,7 @@ from driverlab.formats.text import TEXT, is_blank, plain_name, with_values
 _RESCUES = {"hotspot": "y", "mc3overlap": "true", "gdcvalidsomatic": "true", "gdcvalidationstatus": "valid"}
 _NEVER_RESCUED = {"gapfiller", "contest", "multiallelic", "nonselectedaliquot", "bcrduplicate", "badseq"}
 _DESCRIPTIONS = {"nonexonic", "wgapair"}  # of the site or the sample: they cast no doubt on the call
-HEADING = "|".join(["gdcfilter", *_RESCUES])
+GDC_HEADING = "|".join(["gdcfilter", *_RESCUES])
 
 
 def with_conventions(calls: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:

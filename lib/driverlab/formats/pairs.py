@@ -27,7 +27,7 @@ _TUMOUR = re.compile(
     rf"(?<![a-z])(tumou?r|primary|relapse|metasta|(met|t)(?![a-z]))|{_BARCODE}0\d.*|_vs_.*", re.IGNORECASE
 )
 STRAY_SHARE = 0.02  # of a tumour's calls, the most that its normal has in a file of somatic calls
-FEWEST_SHARED = 3  # calls, for two columns to look like one patient's
+FEWEST_IN_BOTH = 3  # calls, for two columns to look like one patient's
 MOST_COMPARED = 2_000  # columns, each with every other
 LOPSIDED = 20  # times the other's calls: such a column of two looks like a germline genome
 FEWEST_FOR_EMPTY = 5  # calls in a usual column, for empty ones to look like normals
@@ -251,7 +251,7 @@ def _share_with_a_partner(calls: _Calls, columns: list[int]) -> float:
     """The share of the columns that are in a pair of which one has most of its calls in the other too."""
     holds = np.array([[column in held for column in columns] for held in map(set, calls.held)], np.float32)
     shared, counts = holds.T @ holds, holds.sum(axis=0)
-    is_pair = (shared >= FEWEST_SHARED) & (2 * shared > np.minimum.outer(counts, counts))
+    is_pair = (shared >= FEWEST_IN_BOTH) & (2 * shared > np.minimum.outer(counts, counts))
     np.fill_diagonal(is_pair, False)
     return float(is_pair.any(axis=1).mean())
 

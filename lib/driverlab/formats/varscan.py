@@ -4,12 +4,13 @@ import pandas as pd
 
 from driverlab.formats.columns import find_column
 
-HEADING = "tumorreads2"
+VARSCAN_HEADING = "tumorreads2"
 
 
 def wrote(table: pd.DataFrame) -> bool:
     return (
-        find_column(table, [HEADING, "somaticstatus"]) is not None and find_column(table, ["var"]) is not None
+        find_column(table, [VARSCAN_HEADING, "somaticstatus"]) is not None
+        and find_column(table, ["var"]) is not None
     )
 
 

@@ -161,9 +161,8 @@ def _carriers_by_reads(record: Record, index: int, pairs: Pairs) -> list[tuple[i
 def _as_table(rows: list[tuple[object, ...]], layout: _Layout, build: str, used: set[str]) -> pa.Table:
     """Columns with no value are left out. `used` gains the headings that gave a population frequency."""
     fixed = [*_OF_CALL, *_OF_EFFECT]
-    values: list[Sequence[object]] = list(zip(*rows, strict=True)) or [()] * (
-        len(fixed) + len(layout.headings)
-    )
+    width = len(fixed) + len(layout.headings)
+    values: list[Sequence[object]] = list(zip(*rows, strict=True)) if rows else [()] * width
     columns, scores = dict(zip(fixed, values, strict=False)), values[len(fixed) :]
     for name, places in layout.sources.items():
         merged: Sequence[object] = [""] * len(rows)
