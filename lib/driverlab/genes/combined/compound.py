@@ -40,45 +40,66 @@ def compound_tails(
     In a group, the number of mutations of whole weight w is Poisson, with the mean `first[gene, w]` times
     the gene's factor.
     """
-    return _tails(observed, first, tuple(first_factor), second, tuple(second_factor)).clip(1e-300, 1)
+    genes = np.flatnonzero(observed)
+    goals = observed[genes]
+    ends = np.cumsum(goals + 1)
+    starts, p = ends - goals - 1, np.ones(len(observed))
+    if not len(genes):
+        return p
+    # Each gene has a stretch of P(sum = 0), ..., P(sum = goal - 1) and P(sum >= goal), for each group.
+    a, b = np.zeros((2, ends[-1]))
+    for result, means, factor in ((a, first, first_factor), (b, second, second_factor)):
+        _fill_distributions(result, starts, goals, means[genes], *factor.rows(genes))
+    p[genes] = _reach_goals(a, b, starts, goals)
+    return p.clip(1e-300, 1)
 
 
+# Plain loops, since array operations here would take numba seconds to compile.
 @compiled()
-def _tails(observed: np.ndarray, first: np.ndarray, one: tuple, second: np.ndarray, two: tuple) -> np.ndarray:
-    result = np.ones(len(observed))
-    for gene in np.flatnonzero(observed):
-        goal = observed[gene]
-        a = _distribution(first[gene], one[0][gene], one[1][gene], one[2][gene], goal)
-        b = _distribution(second[gene], two[0][gene], two[1][gene], two[2][gene], goal)
-        result[gene] = (b * np.cumsum(a[::-1])).sum()
+def _reach_goals(a: np.ndarray, b: np.ndarray, starts: np.ndarray, goals: np.ndarray) -> np.ndarray:
+    result = np.zeros(len(goals))
+    for gene in range(len(goals)):
+        enough = 0.0  # the chance that the first group makes up what the second lacks
+        for x in range(goals[gene] + 1):
+            enough += a[starts[gene] + goals[gene] - x]
+            result[gene] += enough * b[starts[gene] + x]
     return result
 
 
 @compiled(fastmath=True)
-def _distribution(
-    means: np.ndarray, share: np.ndarray, shape: np.ndarray, rate: np.ndarray, goal: int
-) -> np.ndarray:
-    """P(sum = 0), ..., P(sum = goal - 1) and P(sum >= goal), by Panjer's recursion."""
-    weights = np.flatnonzero(means[1:]) + 1
-    total, result = means[1:].sum(), np.zeros(goal + 1)
-    mass = np.empty(2 * goal + 2 * len(means))
-    for part in range(len(share)):
-        mass[0] = below = (rate[part] / (rate[part] + total)) ** shape[part]
-        beyond = 0.0
-        for x in range(1, len(mass)):
-            if x == goal and below < 1 - 1e-9:  # else 1 - below has lost its digits, so add up the tail
-                beyond = 1 - below
-                break
-            value = 0.0
-            for w in weights:
-                if w > x:
+def _fill_distributions(
+    result: np.ndarray,
+    starts: np.ndarray,
+    goals: np.ndarray,
+    means: np.ndarray,
+    share: np.ndarray,
+    shape: np.ndarray,
+    rate: np.ndarray,
+) -> None:
+    """Panjer's recursion, for each gene and each component of its factor."""
+    weights = np.zeros(means.shape[1], np.int64)
+    for gene in range(len(goals)):
+        goal, n_weights, total = goals[gene], 0, 0.0
+        for w in range(1, means.shape[1]):
+            if means[gene, w] > 0:
+                weights[n_weights] = w
+                n_weights += 1
+                total += means[gene, w]
+        mass = np.zeros(2 * goal + 2 * means.shape[1])
+        for part in range(share.shape[1]):
+            a, b = shape[gene, part], rate[gene, part]
+            mass[0] = below = (b / (b + total)) ** a
+            result[starts[gene]] += share[gene, part] * below
+            for x in range(1, len(mass)):
+                if x == goal and below < 1 - 1e-9:  # else 1 - below has lost its digits, so add up the tail
+                    result[starts[gene] + goal] += share[gene, part] * (1 - below)
                     break
-                value += means[w] * (x + (shape[part] - 1) * w) * mass[x - w]
-            mass[x] = value / (x * (rate[part] + total))
-            if x < goal:
+                value = 0.0
+                for number in range(n_weights):
+                    w = weights[number]
+                    if w > x:
+                        break
+                    value += means[gene, w] * (x + (a - 1) * w) * mass[x - w]
+                mass[x] = value / (x * (b + total))
                 below += mass[x]
-            else:
-                beyond += mass[x]
-        result[:goal] += share[part] * mass[:goal]
-        result[goal] += share[part] * beyond
-    return result
+                result[starts[gene] + min(x, goal)] += share[gene, part] * mass[x]
