@@ -19,13 +19,13 @@ from driverlab.datasets.simulated import world
 from driverlab.genes.catalogue import MISSENSE, NONSENSE, SILENT, SPLICE, make_catalogue
 from driverlab.genes.combined.effects import ratio_with_interval, roles
 from driverlab.genes.combined.gene_rates import gene_covariates
-from driverlab.genes.combined.screening import screen
+from driverlab.genes.combined.screening import OPTIONAL_PARTS, screen
 from driverlab.genes.combined.signals import combined_test
 from driverlab.genes.known import types_driven, weighted_q_values
 from driverlab.genes.simulation import draw_calls, neutral_weights, null_cohort, uneven_gene_rates
 from driverlab.papers.head_to_head import gene_comparison
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 DRIVERS = {*world.ONCOGENES, *world.SUPPRESSORS}
 
 
@@ -71,6 +71,11 @@ def test_uneven_genes_without_drivers_are_seldom_called(cohort, silent):
     assert sum(run.q_value.min() < 0.05 for run in runs) <= 1
     assert sum(weighted_q_values(run.p_value, types_driven()).min() < 0.05 for run in runs) <= 1
     assert (pd.concat(runs).filter(like="p_") < 0.01).mean().max() < 0.0125
+
+
+@pytest.mark.parametrize("part", OPTIONAL_PARTS)
+def test_each_part_can_be_switched_off(cohort, part):
+    assert len(called(find_driver_genes(cohort, without=[part])) & DRIVERS) >= 15
 
 
 def test_one_fragile_base_does_not_make_a_burden(cohort):

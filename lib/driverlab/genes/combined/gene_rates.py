@@ -133,7 +133,7 @@ def _standardised(features: pd.DataFrame) -> np.ndarray:
 def _regress(X: np.ndarray, count: np.ndarray, exposure: np.ndarray) -> np.ndarray:
     """Each gene's rate, by ridge Poisson regression. Weights and a cap stop a few genes from deciding it."""
     overall = (count.sum() + 0.5) / (exposure.sum() + 0.5)
-    if count.sum() < tuning.FEWEST_FOR_REGRESSION or len(X) < 2:
+    if count.sum() < tuning.FEWEST_FOR_REGRESSION or not np.ptp(X, axis=0).any():
         return np.full(len(X), overall)
     mean = np.maximum(overall * exposure, 1e-9)
     weight = mean / (1 + tuning.GENE_VARIANCE * mean)
