@@ -35,7 +35,7 @@ def precision_recall(scores: pd.DataFrame, ours: str, published: list[str]) -> F
 
 
 def calls_by_cohort(tallies: pd.DataFrame) -> Figure:
-    """From `tally` by cohort and design: a panel for each design, with each cohort's calls as a stacked bar."""
+    """From `tally` by cohort and design: a panel for each design, and a stacked bar for each cohort."""
     designs = tallies.index.unique("design")
     figure, axes = plt.subplots(1, len(designs), figsize=(9, 3.2), sharex=True, sharey=True)
     for ax, design in zip(axes, designs, strict=True):
