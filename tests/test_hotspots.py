@@ -10,7 +10,7 @@ from driverlab import InputError, read_cohort
 from driverlab.cohort.builtin import msk_cohort, tcga_cohort
 from driverlab.datasets.genes import listed_hotspots
 from driverlab.datasets.simulated import world
-from driverlab.genes.hotspots import COLUMNS, find_hotspots
+from driverlab.genes.hotspots import HOTSPOT_COLUMNS, find_hotspots
 
 TUMOURS = [f"T{number}" for number in range(300)]
 
@@ -44,7 +44,7 @@ def test_a_hot_spot_on_no_list_is_found_and_described():
     carriers = calls["sample"].value_counts().index[100:112]
     table = find_hotspots(cohort_of(calls, calls_at(sites.iloc[[0] * 3 + [1] * 9], carriers)))
     top, (rarer, commoner) = table.iloc[0], world.forward_strand(sites).protein_change[:2]
-    assert list(table) == COLUMNS and (table.q_value < 0.05).sum() == 1
+    assert list(table) == HOTSPOT_COLUMNS and (table.q_value < 0.05).sum() == 1
     assert (top.gene, top.codon, top.tumours, top.left_out) == ("SIM100", rarer[:-1], 12, 0)
     assert top.changes == f"{commoner} (9), {rarer} (3)"
 
@@ -104,7 +104,7 @@ def test_no_missense_call_gives_no_row_and_no_protein_change_is_refused():
     cohort = cohort_of(neutral(tumours=TUMOURS[:20]))
     others = cohort.mutations.query("consequence != 'missense'")
     empty = find_hotspots(replace(cohort, mutations=others))
-    assert list(empty) == COLUMNS and empty.query("q_value < 0.05").empty
+    assert list(empty) == HOTSPOT_COLUMNS and empty.query("q_value < 0.05").empty
     with pytest.raises(InputError, match="protein changes"):
         find_hotspots(replace(cohort, mutations=cohort.mutations.assign(ref_aa=None)))
 

@@ -26,7 +26,7 @@ SURE = 0.95  # the chance at which a tumour counts as of one kind
 # The share of tumours that may be expected to get the wrong kind. Between two panels it is less, since each
 # such tumour adds its genes to the wrong list.
 MOST_IN_DOUBT, MOST_IN_DOUBT_OF_PANELS = 0.05, 0.01
-FEWEST_EXOME_GENES = 15  # outside any panel; fewer may be stray calls
+FEWEST_OFF_PANEL = 15  # outside any panel; fewer may be stray calls
 FEWEST_MISSING_GENES = 10  # fewer may be the drivers of another cancer type
 FEWEST_ON_A_PANEL = 10  # tumours; fewer cannot show that a panel lacks a gene
 DRIVER_FREQUENCY = 0.03  # a gene's hits count up to this share of tumours, so that drivers weigh little
@@ -203,7 +203,7 @@ def _stays_within_few_genes(hits: Hits, fit: Fit) -> bool:
 
 def _spreads_like_exomes(calls: pd.DataFrame, samples: pd.Index, hits: Hits, is_member: np.ndarray) -> bool:
     is_strange = ~hits.is_known & (hits.by_gene(~is_member[hits.tumour]) == 0)
-    if is_strange.sum() < FEWEST_EXOME_GENES:
+    if is_strange.sum() < FEWEST_OFF_PANEL:
         return False
     return not inferred_panel(calls_of(calls, samples[is_member]))
 

@@ -8,7 +8,6 @@ from driverlab.datasets.genes import read_supplement
 
 DAYS_PER_MONTH = 365.25 / 12
 TCGA_ENDPOINTS = {"overall": "OS", "disease-specific": "DSS", "relapse-free": "DFI"}
-ENDPOINTS = list(TCGA_ENDPOINTS)  # those that METABRIC has too
 TCGA_CODES = [*TCGA_ENDPOINTS.values(), "PFI"]
 
 
@@ -45,7 +44,7 @@ def tcga_clinical() -> pd.DataFrame:
 
 
 def tcga_follow_up() -> pd.DataFrame:
-    """By patient, a row for each of `ENDPOINTS`: cancer_type, age, endpoint, months, event."""
+    """By patient, a row for each endpoint: cancer_type, age, endpoint, months, event."""
     table = tcga_clinical()
     outcomes = {
         name: (table[f"{code}_MONTHS"], table[f"{code}_STATUS"]) for name, code in TCGA_ENDPOINTS.items()
@@ -61,7 +60,7 @@ def tcga_patients(study: str) -> pd.DataFrame:
 
 @cached_table
 def metabric_follow_up() -> pd.DataFrame:
-    """By patient, sequenced or not, a row for each of `ENDPOINTS`: age, other_death, endpoint, months, event.
+    """By patient, sequenced or not, a row for each endpoint: age, other_death, endpoint, months, event.
 
     In disease-specific survival, a death from another cause (`other_death`) is censored.
     """

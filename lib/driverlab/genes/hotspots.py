@@ -22,7 +22,7 @@ LEAST_CODON_VARIANCE = 2  # of codons' relative rates; a CpG that the amino acid
 PRIOR_PAIRS = 1  # by chance. A cohort that expects fewer pairs than this says little about that variance
 STRAY_DECAY = 0.3  # of the errors seen in m tumours, the share taken to be seen in m + 1
 SMALLEST_P = 1e-300
-COLUMNS = [
+HOTSPOT_COLUMNS = [
     "gene",
     "codon",
     "changes",
@@ -49,7 +49,9 @@ def find_hotspots(cohort: Cohort) -> pd.DataFrame:
         raise InputError(f"Expected a Cohort from read_cohort, not a {type(cohort).__name__}.")
     missense = _missense_calls(cohort)
     if missense.empty:
-        result = pd.DataFrame(columns=COLUMNS).astype({"tumours": int, "p_value": float, "q_value": float})
+        result = pd.DataFrame(columns=HOTSPOT_COLUMNS).astype(
+            {"tumours": int, "p_value": float, "q_value": float}
+        )
         result.attrs["notes"] = ["There is no missense mutation, so no codon can be tested."]
         return result
     tested, notes = _trusted(cohort)
@@ -66,7 +68,7 @@ def find_hotspots(cohort: Cohort) -> pd.DataFrame:
         changes=_changes(tested.mutations).reindex(table.index, fill_value=""),
     ).reset_index()
     table["codon"] = table.ref_aa.astype(str) + table.residue.astype(str)
-    result = table.sort_values(["p_value", "gene", "residue"], ignore_index=True)[COLUMNS]
+    result = table.sort_values(["p_value", "gene", "residue"], ignore_index=True)[HOTSPOT_COLUMNS]
     result.attrs["notes"] = notes
     return result
 
