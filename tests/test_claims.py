@@ -74,7 +74,7 @@ def test_the_verdict_on_a_conclusions_numbers(verdicts, overall):
 
 @pytest.mark.parametrize(
     ("low", "high", "outcome"),
-    [(0.02, 0.1, "survives"), (-0.1, 0.1, "unclear"), (-0.1, 0.005, "fails"), (0.001, 0.005, "fails")]
+    [(0.02, 0.1, "survives"), (-0.1, 0.1, "not shown"), (-0.1, 0.005, "fails"), (0.001, 0.005, "fails")]
     + [(float("nan"), 0.1, "not testable")],
 )
 def test_a_lead_survives_only_if_its_interval_shows_it(low, high, outcome):

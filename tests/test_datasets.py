@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 from driverlab.cohort.builtin import msk_cohort, tcga_cohort
 from driverlab.datasets import genes, proteins, reference
 from driverlab.datasets.cache import STAND_INS
-from driverlab.datasets.fetch import fetch, names_matching
+from driverlab.datasets.fetch import fetch
+from driverlab.datasets.gene_benchmark import consensus_drivers
 from driverlab.datasets.r_files import read_maftools
 from driverlab.datasets.simulated import world
 from driverlab.datasets.symbols import resolve_symbols
+from driverlab.datasets.tumours import FIREHOSE_COHORTS, MC3_COHORTS
 from driverlab.genetic_code import CODONS, possible_snvs
 
 ARGUMENTS = {
@@ -110,10 +112,9 @@ def test_symbols(symbol, chrom, approved):
 
 @pytest.mark.real
 def test_every_benchmark_gene_survives_the_joins():
-    listed = [
-        gene for name in names_matching("benchmark/*_truth") for gene in fetch(name).read_text().split()
-    ]
-    drivers = {*resolve_symbols(pd.Series(listed)), *genes.vogelstein().index, *genes.bailey().gene}
+    studies = [*MC3_COHORTS, *FIREHOSE_COHORTS]
+    listed = [gene for study in studies for gene in consensus_drivers(study).gene]
+    drivers = {*listed, *genes.vogelstein().index, *genes.bailey().gene}
     assert {"CDKN2A", "KMT2D"} <= drivers
     assert drivers <= set(genes.epigenome().index) & set(reference.coding_exons().gene)
 

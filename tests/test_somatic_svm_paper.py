@@ -128,7 +128,7 @@ def test_the_published_r248q_p_values():
 
 @pytest.mark.parametrize(
     ("young", "old", "carriers", "outcome"),
-    [(4, 1, 500, "survives"), (4, 4, 500, "unclear"), (1, 1, 500, "fails"), (4, 1, 6, "not testable")],
+    [(4, 1, 500, "survives"), (4, 4, 500, "not shown"), (1, 1, 500, "fails"), (4, 1, 6, "not testable")],
 )
 def test_a_marker_survives_only_if_planted_in_the_young_alone(young, old, carriers, outcome):
     table, who = planted_follow_up(young, old), outcomes.named("MUC16", range(carriers))
@@ -141,7 +141,7 @@ def test_a_marker_survives_only_if_planted_in_the_young_alone(young, old, carrie
 
 @pytest.mark.parametrize(
     ("of_mutation", "of_panel", "as_published", "outcome"),
-    [(3, 0, 0.97, "survives"), (0, 5, 0.93, "fails"), (0, 0, 0.5, "unclear")],
+    [(3, 0, 0.97, "survives"), (0, 5, 0.93, "fails"), (0, 0, 0.5, "not shown")],
 )
 def test_an_auc_that_comes_from_the_panel_fails(of_mutation, of_panel, as_published, outcome):
     rng = np.random.default_rng(0)

@@ -7,7 +7,7 @@ import pytest
 from driverlab.papers.youn_simon import conclusions, paper, planted
 
 
-@pytest.mark.parametrize(("confirmed", "outcome"), [(26, "survives"), (14, "unclear"), (2, "fails")])
+@pytest.mark.parametrize(("confirmed", "outcome"), [(26, "survives"), (14, "not shown"), (2, "fails")])
 def test_the_gene_list_needs_most_genes_confirmed(confirmed, outcome):
     number = np.arange(100)
     genes = pd.DataFrame({"p_value": np.where(number < confirmed, 0.001, 0.5), "in_table4": number < 28})
@@ -29,14 +29,14 @@ def simulated_runs(**true_and_false):
     return pd.DataFrame(rows, columns=planted.RUN_COLUMNS)
 
 
-@pytest.mark.parametrize(("by_burden", "outcome"), [(13, "survives"), (10, "unclear"), (6, "fails")])
+@pytest.mark.parametrize(("by_burden", "outcome"), [(13, "survives"), (10, "not shown"), (6, "fails")])
 def test_more_true_positives_must_hold_wherever_drivers_fall(by_burden, outcome):
     runs = simulated_runs(youn_simon=(13, 10), drivers_by_burden=(by_burden, 10))
     tables = {"fair_simulation": planted.under_other_assumptions(runs, runs)}
     assert conclusions.more_true_positives(tables).outcome == outcome
 
 
-@pytest.mark.parametrize(("false", "outcome"), [(7, "survives"), (10, "unclear"), (13, "fails")])
+@pytest.mark.parametrize(("false", "outcome"), [(7, "survives"), (10, "not shown"), (13, "fails")])
 def test_fewer_false_positives_must_hold_with_uneven_genes(false, outcome):
     even, uneven = simulated_runs(youn_simon=(10, 5)), simulated_runs(youn_simon=(10, false))
     tables = {"fair_simulation": planted.under_other_assumptions(even, uneven)}
@@ -55,14 +55,14 @@ def test_the_eight_genes_are_judged_on_the_shared_rate(called_by, outcome):
 
 @pytest.mark.parametrize(
     ("called_by", "p_value", "outcome"),
-    [("Ding only", 0.01, "survives"), ("Ding only", 0.5, "unclear"), ("both", 0.01, "fails")],
+    [("Ding only", 0.01, "survives"), ("Ding only", 0.5, "not shown"), ("both", 0.01, "fails")],
 )
 def test_two_genes_must_be_dropped_and_for_the_papers_reason(called_by, p_value, outcome):
     genes = pd.DataFrame({"called_by": called_by, "p_value_of_busy_carriers": p_value}, ["CDH11", "PDGFRA"])
     assert conclusions.two_genes_dropped({"dropped_genes": genes}).outcome == outcome
 
 
-@pytest.mark.parametrize(("lift", "outcome"), [(2, "survives"), (1, "unclear"), (0.5, "fails")])
+@pytest.mark.parametrize(("lift", "outcome"), [(2, "survives"), (1, "not shown"), (0.5, "fails")])
 def test_scores_must_lift_known_drivers(lift, outcome):
     with_scores = np.arange(1.0, 21) * 10
     without = lift * with_scores * np.tile([0.8, 1.25], 10)

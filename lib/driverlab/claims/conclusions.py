@@ -8,7 +8,7 @@ from typing import Literal
 from driverlab.claims.verdicts import read_ledger
 from driverlab.paths import DATA
 
-Outcome = Literal["survives", "fails", "unclear", "not testable", "not run"]
+Outcome = Literal["survives", "fails", "not shown", "not testable", "not run"]
 CONCLUSION_COLUMNS = [
     "id",
     "paper",
@@ -38,13 +38,13 @@ def outcome_of(low: float, high: float, negligible: float = 0.0) -> Outcome:
     """From the interval of a lead over the control.
 
     It fails if even the interval's top is `negligible`, survives if its bottom is above 0, and is otherwise
-    unclear: a wide interval shows neither that there is a lead nor that there is none.
+    not shown: a wide interval shows neither that there is a lead nor that there is none.
     """
     if not low <= high:  # NaN
         return "not testable"
     if high <= negligible:
         return "fails"
-    return "survives" if low > 0 else "unclear"
+    return "survives" if low > 0 else "not shown"
 
 
 def numbers_verdict(verdicts: Iterable[str]) -> str:

@@ -15,7 +15,8 @@ from driverlab.datasets.tumours import tidy_calls
 def consensus_drivers(study: str) -> pd.DataFrame:
     """The driver genes of an MC3 or Firehose cohort, from the consensus of Bailey et al. (2018): gene."""
     symbols = fetch(f"benchmark/{study.removesuffix('_firehose')}_truth").read_text().split()
-    return resolve_listed(pd.Series(symbols)).to_frame()
+    # In the stomach's list, a Spanish spreadsheet took AGO4 for the fourth of August.
+    return resolve_listed(pd.Series(symbols).replace("ago.4", "AGO4")).to_frame()
 
 
 @cached_table

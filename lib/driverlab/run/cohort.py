@@ -16,7 +16,9 @@ def cohort(arguments: Namespace) -> int:
     (notebook,) = select(["06"])
     # Each option is the notebook's parameter of the same name.
     options = vars(arguments) | {"columns": ", ".join(arguments.columns) or None}
-    given = [[name, options[name]] for name in notebook.parameters if options.get(name) is not None]
+    given: list[list[str]] = [
+        [name, str(options[name])] for name in notebook.parameters if options.get(name) is not None
+    ]
     for name, text in given:
         if not text:  # an unset shell variable must not bring up the built-in cohort
             raise InputError(f"The value of {name} is empty.")

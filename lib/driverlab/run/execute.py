@@ -1,6 +1,5 @@
 """Running notebooks through papermill."""
 
-import asyncio
 import json
 import logging
 import os
@@ -16,6 +15,7 @@ import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
 from nbformat import NotebookNode
 from tqdm import tqdm
 
@@ -66,7 +66,7 @@ class _Kernel(AsyncKernelManager):
         """papermill leaves this to whoever made the kernel."""
         for client in self._clients:
             client.stop_channels()
-        asyncio.run(self.shutdown_kernel(now=True))
+        run_sync(self.shutdown_kernel)(now=True)
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         options["extra_arguments"] = [*options.get("extra_arguments", []), "--IPKernelApp.log_level=CRITICAL"]
@@ -92,7 +92,7 @@ def executing(jobs: Jobs, workspace: Path, at_once: int = 1) -> Iterator[list[Fu
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             for kernel in kernels:
-                asyncio.run(kernel.kill())
+                run_sync(kernel.kill)()
 
 
 def _execute(notebook: Notebook, values: dict[str, Value], kernel: _Kernel) -> Outcome:

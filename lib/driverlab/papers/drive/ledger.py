@@ -165,7 +165,6 @@ def trees_lead(tables: Tables) -> FairTest:
     rests_on=["table2.auc_gap"],
     evidence="fair_leads",
     depends_on=["classifier"],
-    main=True,
 )
 def level_with_chasmplus(tables: Tables) -> FairTest:
     row, margin = tables["fair_leads"].loc["CHASMplus"], printed("drive.table2.auc_gap", "tolerance")

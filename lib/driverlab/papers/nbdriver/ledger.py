@@ -374,7 +374,6 @@ ledger.conclusion(
     "The bases around a mutation add to what conservation and protein structure already say.",
     rests_on=["figure8.*"],
     evidence="fair_leads",
-    main=True,
 )(conclusions.neighbourhood_adds)
 ledger.conclusion(
     "A majority vote of NBDriver and other tools beats every single tool.",

@@ -25,7 +25,7 @@ def _auc_near_the_papers(tables: Tables, region: str) -> FairTest:
     low, high = folds.mean() - reach, folds.mean() + reach
     outcome = outcome_of(low - floor, high - floor)
     if outcome == "fails" and floor > as_published.SVM:
-        outcome = "unclear"  # our stand-in never had the paper's AUC, so the fair test did not take it away
+        outcome = "not shown"  # our stand-in never had the paper's AUC, so the fair test did not take it away
     return FairTest(
         outcome,
         figure=f"AUC {as_published.SVM:.2f} as published, on rebuilt labels; {folds.mean():.2f} "
@@ -85,7 +85,7 @@ def _prognostic_in_the_young(tables: Tables, marker: str) -> FairTest:
     )
     if reason := test.reason or cox.reason:
         return FairTest("not testable", reason, "", rule)
-    outcome: Outcome = "unclear"
+    outcome: Outcome = "not shown"
     if test.q_value < paper.ALPHA and cox.young_low > 1 and cox.low > 1:
         outcome = "survives"
     elif cox.young_high <= NEGLIGIBLE_HAZARD_RATIO:

@@ -317,5 +317,4 @@ ledger.conclusion(
     rests_on=["table5.*"],
     evidence="fair_pathways",
     depends_on=PREDICTIONS,
-    main=True,
 )(conclusions.enrichment_supports)

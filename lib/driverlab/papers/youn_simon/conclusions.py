@@ -101,7 +101,7 @@ def two_genes_dropped(tables: Tables) -> FairTest:
     genes = tables["dropped_genes"]
     busier = genes.p_value_of_busy_carriers
     dropped = ~calls_of("Youn-Simon", genes.called_by)
-    outcome: Outcome = "unclear"
+    outcome: Outcome = "not shown"
     if genes.empty:
         outcome = "not testable"
     elif (dropped & (busier < LEVEL)).all():
