@@ -1,6 +1,5 @@
 """Tables about genes: covariates, published driver lists and sequencing panels."""
 
-import warnings
 from typing import Any
 
 import pandas as pd
@@ -14,9 +13,7 @@ from driverlab.datasets.symbols import by_gene, resolve_listed
 
 def read_supplement(name: str, **options: Any) -> pd.DataFrame:
     """A sheet of a journal's Excel supplement."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*extension is not supported")  # cell formatting
-        return pd.read_excel(fetch(name), **options)
+    return pd.read_excel(fetch(name), engine="calamine", **options)
 
 
 @cached_table
