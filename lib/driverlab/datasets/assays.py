@@ -51,7 +51,7 @@ def assays() -> pd.DataFrame:
 
 
 def _brca1() -> pd.DataFrame:
-    table = read_supplement("benchmark/brca1_assay", header=2, engine="calamine")
+    table = read_supplement("benchmark/brca1_assay", header=2)
     table = table[table.consequence == "Missense"]
     return pd.DataFrame(
         {
@@ -68,7 +68,7 @@ def _brca1() -> pd.DataFrame:
 
 
 def _vhl() -> pd.DataFrame:
-    table = read_supplement("assay/vhl", header=2, engine="calamine")
+    table = read_supplement("assay/vhl", header=2)
     table = table[(table.conseq == "NON_SYNONYMOUS") & table.function_class.notna()]
     return pd.DataFrame(
         {
@@ -86,7 +86,7 @@ def _vhl() -> pd.DataFrame:
 
 
 def _msh2() -> pd.DataFrame:
-    table = read_supplement("assay/msh2", engine="calamine")
+    table = read_supplement("assay/msh2")
     return pd.DataFrame(
         {
             "protein_change": table.Variant,
