@@ -16,7 +16,7 @@ dependencies:
   - matplotlib-base
   - numba
   - numpy>=2.0.1
-  - pandas>=2.3,<3
+  - pandas>=2.3.3,<3
   - papermill
   - pyarrow
   - scikit-learn>=1.8

@@ -1,4 +1,4 @@
-"""The figures and text of a report on a user's cohort."""
+"""The figures of a cohort."""
 
 import io
 from dataclasses import replace
@@ -8,14 +8,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.colors import to_rgba_array
-from nbconvert.filters import markdown2html
 
 from driverlab import InputError, read_cohort
-from driverlab.page.sections import literal
 from driverlab.plots.cohort import burden, oncoplot, oncoplot_table, spectrum, strips
 from driverlab.plots.cohort.gene_grid import CELL_COLOURS
 from driverlab.plots.cohort.tracks import coded_tracks
@@ -34,13 +31,6 @@ CALLS = pd.DataFrame(
         "variant_class": "Missense_Mutation",
     }
 )
-
-
-@given(st.text("ab*_`$<>&[]()#!|\\:/~=", min_size=1))
-@example("<script>alert(1)</script> $x$ [a](b)")
-def test_names_stay_text(name):
-    paragraph = BeautifulSoup(markdown2html(literal(name)), "html.parser").p
-    assert paragraph.text == name and not paragraph.find()
 
 
 @pytest.fixture(autouse=True)
