@@ -18,7 +18,6 @@ from driverlab.errors import InputError
 SMALLEST_PATHWAY, LARGEST_PATHWAY = 15, 500
 FEWEST_IN_A_PATHWAY = 2  # one gene in a set is no pattern
 SAME_GENES = 0.5  # a set adds little once more than this share of its listed genes is in one better set
-WIDELY_SEQUENCED = 0.5  # of the tumours; a gene sequenced in fewer had much less chance to be listed
 
 
 def short_terms(terms: pd.Series) -> pd.Series:
@@ -74,12 +73,11 @@ def collapse(table: pd.DataFrame) -> pd.DataFrame:
 def pathways(drivers: Iterable[str], tested: Iterable[str], cohort: Cohort) -> pd.DataFrame:
     """The pathways that a cohort's driver genes share: `enrich` on `pathway_sets`, and then `collapse`.
 
-    The background is the `tested` genes that were sequenced in most of the cohort's tumours. Against the
+    The background is the `tested` genes that are `Cohort.widely_sequenced`. Against the
     genome, any few genes of a cancer panel would look enriched. `attrs["notes"]` names drivers left out.
     """
     drivers = set(drivers)
-    tumours = cohort.tumours_sequenced(sorted(drivers.union(tested)))
-    background = set(tumours.index[tumours >= WIDELY_SEQUENCED * len(cohort.sample_table)])
+    background = set(cohort.widely_sequenced(sorted(drivers.union(tested))))
     sets = pathway_sets()
     sizes = sets.groupby(["library", "term"], observed=True).gene.transform("size")
     sets = sets[sizes.between(SMALLEST_PATHWAY, LARGEST_PATHWAY)]
@@ -87,6 +85,6 @@ def pathways(drivers: Iterable[str], tested: Iterable[str], cohort: Cohort) -> p
     table.attrs["notes"] = []
     if left_out := sorted(drivers - background):
         table.attrs["notes"].append(
-            f"Pathways leave out the genes that most tumours were not sequenced for: {', '.join(left_out)}."
+            f"Pathways leave out the genes that many tumours were not sequenced for: {', '.join(left_out)}."
         )
     return table

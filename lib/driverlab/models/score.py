@@ -1,8 +1,8 @@
 """The public entry to the models of single mutations."""
 
 from collections.abc import Iterable, Mapping
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -20,11 +20,11 @@ from driverlab.formats.text import some
 from driverlab.genetic_code import AMINO_ACIDS
 from driverlab.models.combined import BOTH, OURS, THEIRS, combined_scores, evidence
 
-# For each paper's model, which is imported only when chosen: its module, and what a protein change lacks.
+# For each paper's model, which is imported only when chosen: its function, and what a protein change lacks.
 PAPER_MODELS = {
-    "nbdriver": ("nbdriver.scores", "the bases around each mutation"),
-    "drive": ("drive_scores", "a cohort in which to count each codon's and gene's mutations"),
-    "somatic_svm": ("somatic_svm", "each mutation's genomic position and alleles"),
+    "nbdriver": ("nbdriver.scores:nbdriver_scores", "the bases around each mutation"),
+    "drive": ("drive_scores:drive_scores", "a cohort in which to count each codon's and gene's mutations"),
+    "somatic_svm": ("somatic_svm:somatic_svm_scores", "each mutation's genomic position and alleles"),
 }
 METHODS = ["combined", *PAPER_MODELS]
 
@@ -54,13 +54,13 @@ def score_variants(
     if method == "combined":
         release = Release(alphamissense) if alphamissense else None
         return _of_cohort(cohort, release) if isinstance(cohort, Cohort) else _of_changes(cohort, release)
-    module, needs = PAPER_MODELS[method]
+    function, needs = PAPER_MODELS[method]
     if not isinstance(cohort, Cohort):
         raise InputError(
             f"{method} needs {needs}, so give it a file of mutations, through read_cohort. "
             "Only the method combined scores a gene and a protein change alone."
         )
-    scores = getattr(import_module(f"driverlab.models.{module}"), f"{method}_scores")
+    scores = resolve_name(f"driverlab.models.{function}")
     return scores(cohort, genome) if genome else scores(cohort)
 
 

@@ -8,8 +8,6 @@ from pathlib import Path
 
 from driverlab.errors import REFUSALS
 
-SCORING_METHODS = ["combined", "nbdriver", "drive", "somatic_svm"]
-
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
@@ -23,16 +21,16 @@ def _parser() -> argparse.ArgumentParser:
         "--profile", choices=["quick", "default", "full"], default="default", help="repeats and grid sizes"
     )
     run.add_argument(
-        "--data", choices=["real", "simulated"], help="default: real, or simulated if that cannot be had"
+        "--data", choices=["real", "simulated"], help="default: real, or simulated if its host is unreachable"
     )
     run.add_argument(
         "--publish", action="store_true", help="refresh the committed notebooks, figures and ledger"
     )
-    run.add_argument("--check", action="store_true", help="fail if a claim moved from the committed ledger")
+    run.add_argument("--check", action="store_true", help="fail if a result moved from the committed run")
 
     cohort = commands.add_parser("cohort", help="write a report on your own tumours", allow_abbrev=False)
     cohort.add_argument("mutations", metavar="FILE", help="a MAF, VCF or table, or a folder of them")
-    cohort.add_argument("--clinical", metavar="FILE", help="a table of survival times")
+    cohort.add_argument("--clinical", metavar="FILE", help="a table of patients, for survival and tracks")
     cohort.add_argument("--endpoint", metavar="NAME", help="such as progression-free (default: overall)")
     cohort.add_argument(
         "--adjust", metavar="COLUMNS", help="clinical columns to adjust survival for: age,stage"
@@ -49,7 +47,12 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument(
         "variants", nargs="+", metavar="GENE:CHANGE|FILE", help="such as KRAS:G12D, or one file"
     )
-    score.add_argument("--method", choices=SCORING_METHODS, default="combined")
+    score.add_argument(
+        "--method",
+        default="combined",
+        metavar="NAME",
+        help="combined (default), nbdriver, drive or somatic_svm",
+    )
     score.add_argument("--out", type=Path, metavar="FILE", help="write a TSV here (default: print)")
 
     for command in cohort, score:
