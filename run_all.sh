@@ -26,8 +26,11 @@ install() {
   index=${PIP_INDEX_URL:-$("$bin/python" -m pip config get global.index-url 2>/dev/null || true)}
   if [ -n "$index" ]; then export UV_DEFAULT_INDEX=${UV_DEFAULT_INDEX:-$index}; fi # uv ignores pip's settings
   (cd "$root" && "$bin/uv" pip install --quiet --python "$bin/python" --constraint requirements.lock --editable "$1")
-  # Where Python may not keep bytecode, every import would compile anew. uv's own option compiles the packages' tests too.
-  "$bin/python" -W ignore -m compileall -qq -j 0 -x '/site-packages/.*/(tests|_vendored|third_party)/' "$root/.venv/lib" "$root/lib" || true
+  # uv compiles nothing, which is fine unless Python may not keep what it compiles on import.
+  if [ -n "${PYTHONDONTWRITEBYTECODE:-}" ]; then
+    unused='/site-packages/.*(tests|_vendored|jedi|debugpy)/'
+    "$bin/python" -W ignore -m compileall -qq -j 0 -x "$unused" "$root/.venv/lib" "$root/lib" || true
+  fi
 }
 
 # What only some commands need is installed when one of them first runs.

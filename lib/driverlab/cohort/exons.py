@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from driverlab.cohort.lift import lift_positions
-from driverlab.datasets.cache import remembered
+from driverlab.datasets.cache import remembered, stored
 from driverlab.datasets.reference import coding_exons
 from driverlab.formats.text import CHROMOSOMES, TEXT, by_value
 from driverlab.formats.variants import POSITION_BITS
@@ -21,6 +21,7 @@ def exons_on(build: str) -> pd.DataFrame:
 
 
 @remembered
+@stored
 def known_exons(build: str) -> pd.DataFrame:
     """The rows of `coding_exons` that lift to the build, under their own labels."""
     exons = coding_exons()

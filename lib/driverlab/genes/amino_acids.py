@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from Bio.Align import substitution_matrices
 
-from driverlab.datasets.cache import remembered
+from driverlab.datasets.cache import remembered, stored
 from driverlab.datasets.sites import (
     FIRST_OF_C,
     SITE_SUBSTITUTIONS,
@@ -34,6 +34,7 @@ def change_numbers(mutations: pd.DataFrame) -> np.ndarray:
 
 
 @remembered
+@stored
 def possible_changes() -> np.ndarray:
     """By substitution and change of amino acid, the number of sites in the reference coding sequences."""
     snvs = possible_snvs("".join(cds for cds in coding_sequences().cds if len(cds) % 3 == 0))
