@@ -153,7 +153,8 @@ def test_a_number_is_read_in_the_numberings_that_studies_use():
 
 @pytest.mark.parametrize("method", PAPER_MODELS)
 def test_each_papers_function_is_called_with_what_it_needs(cohort, method, monkeypatch):
-    monkeypatch.setattr(f"driverlab.models.{PAPER_MODELS[method][0]}.{method}_scores", lambda *given: given)
+    function = PAPER_MODELS[method][0].replace(":", ".")
+    monkeypatch.setattr(f"driverlab.models.{function}", lambda *given: given)
     assert score_variants(cohort, method) == (cohort,)
     if method == "nbdriver":
         assert score_variants(cohort, method, genome="a.fa") == (cohort, "a.fa")
