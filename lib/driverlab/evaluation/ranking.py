@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import mannwhitneyu
-from sklearn.metrics import roc_auc_score
 
 
 def auc(labels: ArrayLike, scores: ArrayLike) -> float:
@@ -12,7 +11,10 @@ def auc(labels: ArrayLike, scores: ArrayLike) -> float:
     is_driver = np.asarray(labels) == 1
     if is_driver.all() or not is_driver.any():
         return np.nan
-    return float(roc_auc_score(is_driver, scores))
+    values = np.asarray_chkfinite(scores, float)
+    drivers, passengers = values[is_driver], np.sort(values[~is_driver])
+    below, up_to = (np.searchsorted(passengers, drivers, side) for side in ("left", "right"))
+    return float((below + up_to).sum() / (2 * len(drivers) * len(passengers)))
 
 
 def fold_aucs(held_out: pd.DataFrame) -> pd.Series:

@@ -40,23 +40,25 @@ def _save_pickled(save: Callable[[Any, Path], None], content: bytes, path: Path)
     save(cloudpickle.loads(content), path)
 
 
-def preview(figure: Figure) -> bytes:
-    """A PNG for the screen. The layout, which is slow to find, is then kept for the files."""
-    image = io.BytesIO()
-    _raster(figure, SCREEN_DPI).save(image, "PNG")
+def rasterise(figure: Figure) -> Image.Image:
+    """The figure at print resolution. Its layout, which is slow to find, is then kept for the PDF."""
+    figure.set_dpi(PRINT_DPI)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()  # `savefig` would draw it twice
     figure.set_layout_engine("none")
+    return Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
+
+
+def preview(raster: Image.Image) -> bytes:
+    """A light PNG for the screen."""
+    image = io.BytesIO()
+    raster.reduce(PRINT_DPI // SCREEN_DPI).save(image, "PNG")
     return image.getvalue()
 
 
-def save_figure(figure: Figure, path: Path) -> None:
-    """Write a PNG at `path`, and a PDF beside it."""
-    _raster(figure, PRINT_DPI).save(path, dpi=(PRINT_DPI, PRINT_DPI), compress_level=1)
-    figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
+def save_png(raster: Image.Image, path: Path) -> None:
+    raster.save(path, dpi=(PRINT_DPI, PRINT_DPI), compress_level=1)
 
 
-def _raster(figure: Figure, dpi: int) -> Image.Image:
-    """`savefig` would draw the figure twice, and compress it slowly."""
-    figure.set_dpi(dpi)
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    return Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
+def save_pdf(figure: Figure, path: Path) -> None:
+    figure.savefig(path, metadata={"CreationDate": None})

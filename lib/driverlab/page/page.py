@@ -16,7 +16,7 @@ from driverlab.claims.conclusions import tally
 from driverlab.datasets.cache import is_simulated, use_data
 from driverlab.errors import InputError
 from driverlab.formats.tsv import write_table
-from driverlab.page.files import Writer, preview, save_figure
+from driverlab.page.files import Writer, preview, rasterise, save_pdf, save_png
 from driverlab.page.sections import literal
 from driverlab.page.tables import readable
 from driverlab.parallel import keep_pieces, local_workers
@@ -87,12 +87,13 @@ class Page:
         if is_simulated():
             figure.text(0.5, 0.5, "SIMULATED", size=44, alpha=0.2, ha="center", va="center", rotation=20)
         plt.close(figure)
-        image = preview(figure)
-        self._writer.write(save_figure, figure, self._path("figures", f"{self.number}_{name}.png"))
+        raster = rasterise(figure)
+        self._writer.write(save_png, raster, self._path("figures", f"{self.number}_{name}.png"))
+        self._writer.write(save_pdf, figure, self._path("figures", f"{self.number}_{name}.pdf"))
         if data is not None:
             self.save(data, name)
         self._figures.add(name)
-        display(Image(image, alt=alt or caption), metadata={"figure": name, "caption": caption})
+        display(Image(preview(raster), alt=alt or caption), metadata={"figure": name, "caption": caption})
         if caption:
             display(Markdown(f"*{literal(caption)}*"), metadata={"caption_of": name})
 

@@ -5,6 +5,8 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
+from driverlab.plots.fonts import font_families
+
 # seaborn's `colorblind`, written out because importing seaborn takes a second.
 _COLOURS = "#0173b2 #de8f05 #029e73 #d55e00 #cc78bc #ca9161 #fbafe4 #949494 #ece133 #56b4e9"
 PALETTE = [to_rgb(colour) for colour in _COLOURS.split()]
@@ -23,6 +25,7 @@ def use_theme() -> None:
             "axes.titlesize": "medium",
             "figure.constrained_layout.use": True,
             "figure.figsize": (7, 4),
+            "font.family": font_families(),
             "font.size": 10.5,
             "legend.fontsize": 9.5,
             "legend.frameon": False,

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,7 +14,7 @@ from typing import Any
 
 import nbformat
 import papermill
-from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 from nbformat import NotebookNode
@@ -50,11 +51,11 @@ class Outcome:
 class _Kernel(AsyncKernelManager):
     """Starts this very Python, whatever kernels the user has registered, and keeps it to one folder."""
 
+    kernel_spec = KernelSpec(argv=[sys.executable, "-m", "driverlab.run.kernel", "-f", "{connection_file}"])
+
     def __init__(self, folder: Path) -> None:
         # cache_ports keeps two kernels that start at once from choosing the same port.
-        super().__init__(
-            kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), cache_ports=True
-        )
+        super().__init__(kernel_name="python3", cache_ports=True)
         self.folder, self._is_wanted = folder, True
         self._clients: list[Any] = []
 
@@ -69,7 +70,6 @@ class _Kernel(AsyncKernelManager):
         run_sync(self.shutdown_kernel)(now=True)
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-        options["extra_arguments"] = [*options.get("extra_arguments", []), "--IPKernelApp.log_level=CRITICAL"]
         places = dict.fromkeys(["DRIVERLAB_OUT", "JOBLIB_TEMP_FOLDER"], str(self.folder))
         await super().start_kernel(**options, cwd=self.folder, env=os.environ | _SETTINGS | places)
         if not self._is_wanted:
