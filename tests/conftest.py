@@ -31,7 +31,7 @@ def missing():
 
 @pytest.fixture(scope="session")
 def has_real_data():
-    fetched = all((cache_folder() / "files" / path).exists() for path in manifest().path)
+    fetched = all((cache_folder() / "files" / file.path).exists() for file in manifest().values())
     return fetched or bool(os.environ.get("DRIVERLAB_MIRROR"))
 
 

@@ -48,7 +48,9 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch, tmp_path):
     entry = {"sha256": hashlib.sha256(CONTENT).hexdigest(), "bytes": len(CONTENT)}
-    manifest = pd.DataFrame({"path": ["o/r/a.tsv", "o/r/b.tsv"], **entry}, ["set/a", "set/b"])
+    manifest = {
+        f"set/{name}": fetching.DataFile(f"o/r/{name}.tsv", **entry, terms="", contents="") for name in "ab"
+    }
     monkeypatch.setattr(fetching, "manifest", lambda: manifest)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.faults = [], {}

@@ -260,7 +260,7 @@ def test_a_mirror_that_answers_but_lacks_a_file_never_falls_back(needs_a_file, o
 
 
 def test_a_failed_checksum_never_falls_back(needs_a_file, out, tmp_path, capsys):
-    wrong = tmp_path / "no mirror" / manifest().path["genes/oncogenes"]
+    wrong = tmp_path / "no mirror" / manifest()["genes/oncogenes"].path
     wrong.parent.mkdir(parents=True)
     wrong.write_text("wrong")
     assert run(out) == 2

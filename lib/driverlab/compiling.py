@@ -8,6 +8,7 @@ from numba import njit
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """numba's `njit`, keeping the machine code for later processes if any folder can take it."""
+    options["no_cfunc_wrapper"] = True  # nothing calls these from C, and the first run compiles less
 
     def decorate(function: Callable[..., Any]) -> Any:
         try:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import pandas as pd
+from filelock import FileLock
 
 from driverlab.errors import InputError
 from driverlab.paths import cache_folder, library_digest, replacing, versions
@@ -66,7 +67,12 @@ def stands_in_for(loader: Callable[P, T]) -> Callable[[Callable[P, T]], Callable
 
 def cached_table(loader: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]:
     """Keep a loader's table as Parquet, so that each source is parsed once. It also gets its stand-in."""
-    return with_stand_in(_on_disk(loader, "parquet", pd.DataFrame.to_parquet, pd.read_parquet))
+    return with_stand_in(_on_disk(loader, "parquet", pd.DataFrame.to_parquet, _read_table))
+
+
+def _read_table(path: Path) -> pd.DataFrame:
+    with pd.option_context("mode.string_storage", "pyarrow"):  # no Python object for each cell
+        return pd.read_parquet(path)
 
 
 def stored(compute: Callable[P, T]) -> Callable[P, T]:
@@ -88,12 +94,14 @@ def _on_disk(
         call = repr((compute.__module__, args, kwargs, is_simulated(), versions()))
         name = f"{compute.__name__}-{hashlib.sha256(call.encode()).hexdigest()[:16]}.{suffix}"
         path = cache_folder() / "tables" / library_digest(part) / name
-        if path.exists():
-            with suppress(Exception):  # a damaged file fails in many ways, and is simply made again
+        with suppress(Exception):  # a missing or damaged file fails in many ways, and is simply made again
+            return read(path)
+        with FileLock(path.with_suffix(".lock")):  # of two processes that want it, one makes it
+            with suppress(Exception):
                 return read(path)
-        result = compute(*args, **kwargs)
-        with replacing(path) as scratch:
-            write(result, scratch)
+            result = compute(*args, **kwargs)
+            with replacing(path) as scratch:
+                write(result, scratch)
         # Read back even the first time, so that a cold and a warm cache give the same types.
         return read(path)
 

@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from functools import cache, partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-import pandas as pd
 from tqdm import tqdm
 
 from driverlab.errors import ChecksumError, DataUnavailable, HostUnreachable, InputError
@@ -20,19 +20,29 @@ UPSTREAM = "https://raw.githubusercontent.com"
 DOWNLOADS_AT_ONCE = 4
 
 
+class DataFile(NamedTuple):
+    path: str
+    sha256: str
+    bytes: int
+    terms: str
+    contents: str
+
+
 @cache
-def manifest() -> pd.DataFrame:
-    """One row per data file, indexed by name: path, sha256, bytes, terms, contents."""
-    return pd.read_csv(DATA / "manifest.tsv", sep="\t", quoting=csv.QUOTE_NONE, index_col="name")
+def manifest() -> dict[str, DataFile]:
+    """The data files by name. It is read without pandas, which a command would otherwise wait for."""
+    with open(DATA / "manifest.tsv", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    return {row.pop("name"): DataFile(**row | {"bytes": int(row["bytes"])}) for row in rows}
 
 
 def names_matching(*patterns: str) -> list[str]:
     """The manifest's names that match any of the shell-style patterns, such as `tcga/*`."""
-    return [name for name in manifest().index if any(fnmatchcase(name, pattern) for pattern in patterns)]
+    return [name for name in manifest() if any(fnmatchcase(name, pattern) for pattern in patterns)]
 
 
 def _local_path(name: str, folder: Path | None) -> Path:
-    return (folder or cache_folder() / "files") / manifest().path[name]
+    return (folder or cache_folder() / "files") / manifest()[name].path
 
 
 def fetch(name: str, folder: Path | None = None) -> Path:
@@ -40,14 +50,14 @@ def fetch(name: str, folder: Path | None = None) -> Path:
 
     Nothing is written until the sum has passed. So an interrupted or corrupt download leaves nothing behind.
     """
-    if name not in manifest().index:
+    if name not in manifest():
         raise InputError(f"There is no data file named {name!r}; data/manifest.tsv lists them.")
     target = _local_path(name, folder)
     if target.exists() and _is_whole(name, target.read_bytes()):
         return target
     origin = (os.environ.get("DRIVERLAB_MIRROR") or UPSTREAM).rstrip("/")
     try:
-        content = _read(origin, manifest().path[name])
+        content = _read(origin, manifest()[name].path)
     except DataUnavailable as error:
         raise type(error)(f"Could not get {name} from {origin}: {error}") from error
     if not _is_whole(name, content):
@@ -58,7 +68,7 @@ def fetch(name: str, folder: Path | None = None) -> Path:
 
 
 def _is_whole(name: str, content: bytes) -> bool:
-    return hashlib.sha256(content).hexdigest() == manifest().sha256[name]
+    return hashlib.sha256(content).hexdigest() == manifest()[name].sha256
 
 
 def _read(origin: str, path: str) -> bytes:
@@ -81,15 +91,16 @@ def fetch_all(names: list[str], folder: Path | None = None, recheck: bool = Fals
 
     `recheck` also sums those that are here. Otherwise that is left to `fetch`, when a loader reads one.
     """
-    sizes = manifest().bytes
-    wanted = [name for name in names if recheck or not _local_path(name, folder).exists()]
+    absent = [name for name in names if not _local_path(name, folder).exists()]
+    # One file goes first, so that a host that fails later is not taken for one that never answered.
+    first = absent[:1]
+    for name in first:
+        fetch(name, folder)
+    wanted = [name for name in (names if recheck else absent) if name not in first]
     if not wanted:
         return
-    # One file goes first, so that a host that fails later is not taken for one that never answered.
-    absent = [name for name in wanted if not _local_path(name, folder).exists()]
-    if absent:
-        fetch(absent[0], folder)
-    bar = tqdm(desc="data", total=sizes[wanted].sum(), unit="B", unit_scale=True, delay=1, disable=None)
+    size = sum(manifest()[name].bytes for name in wanted)
+    bar = tqdm(desc="data", total=size, unit="B", unit_scale=True, delay=1, disable=None)
     # This pool does not wait for its threads, so Ctrl-C is prompt even while they back off.
     with bar, ThreadPool(DOWNLOADS_AT_ONCE) as pool:
         try:

@@ -26,6 +26,11 @@ def trained_weights(studies: tuple[str, ...]) -> pd.DataFrame:
     return train(studies).weights_
 
 
+def prepare_scorer() -> None:
+    """Measure the proteins and train the scorer, unless they are stored already."""
+    trained_weights(COUNTED_STUDIES)
+
+
 def log_odds(weights: pd.DataFrame, features: pd.DataFrame) -> np.ndarray:
     """The linear score. A missing feature takes its mean, and so adds nothing."""
     total = np.full(len(features), weights.weight["intercept"])

@@ -113,15 +113,16 @@ def _taylor_log_sums(
     nearest: np.ndarray,
     counts: np.ndarray,
     rates: np.ndarray,
+    largest_rate: float,
     centres: np.ndarray,
     series: np.ndarray,
 ) -> np.ndarray:
     sums, moments = np.zeros((len(squares), len(rates))), np.zeros((len(centres), MOMENTS))
-    z, scale, last = np.empty(len(counts)), rates.max(), centres[-1]
+    z, last = np.empty(len(counts)), centres[-1]
     bits = z.view(np.int64)  # a float's leading bits number its logarithmic bin
     for row in range(len(squares)):
         for point in range(len(z)):
-            z[point] = min(max((squares[row, point] - nearest[row]) * scale + 1, 1.0), last)
+            z[point] = min(max((squares[row, point] - nearest[row]) * largest_rate + 1, 1.0), last)
         for point in range(len(z)):
             if z[point] == last:
                 continue
@@ -151,7 +152,8 @@ def binned_log_sums(
     A row's squared distances go into narrow logarithmic bins, which keep their first moments. Each
     rate then costs a short Taylor series for each bin, and no exponential for each point.
     """
-    return _taylor_log_sums(squares, nearest, counts, rates, *_taylor_table(tuple(rates / rates.max())))
+    table = _taylor_table(tuple(rates / rates.max()))
+    return _taylor_log_sums(squares, nearest, counts, rates, rates.max(), *table)
 
 
 def log_kernel_sums(queries: np.ndarray, points: np.ndarray, bandwidths: np.ndarray) -> np.ndarray:

@@ -30,6 +30,11 @@ class Writer:
         else:  # pickled now, since the notebook may change it
             self._pending.append(self._process.submit(_save_pickled, save, cloudpickle.dumps(content), path))
 
+    def prepare(self, compute: Callable[[], object]) -> None:
+        """Have any second process fill a cache. If that fails, the error is left to whoever reads it."""
+        if self._process is not None:
+            self._process.submit(compute)
+
     def wait(self) -> None:
         """Return once every file is written, or raise what went wrong."""
         while self._pending:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from html import escape
 from pathlib import Path
 from typing import TypeVar
@@ -72,6 +73,10 @@ class Page:
                 "The claims and conclusions that depend on that get no verdict."
             )
         self._record("exploration", changes)
+
+    def meanwhile(self, prepare: Callable[[], object]) -> None:
+        """With `write_behind`, let the idle core store something that a later cell would have to compute."""
+        self._writer.prepare(prepare)
 
     def say(self, markdown: str) -> None:
         """Show prose that holds computed numbers."""

@@ -28,7 +28,9 @@ def font_families() -> list[str]:
         small = cache_folder() / "fonts" / mpl.__version__ / name
         if not small.exists():
             _write_latin(Path(mpl.get_data_path()) / "fonts" / "ttf" / name, small)
-        fontManager.ttflist.append(FontEntry(str(small), name=LATIN, style=style, weight=weight, size="scalable"))
+        fontManager.ttflist.append(
+            FontEntry(str(small), name=LATIN, style=style, weight=weight, size="scalable")
+        )
     return [LATIN, WHOLE]
 
 

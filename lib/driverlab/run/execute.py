@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-import papermill
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
@@ -103,6 +102,9 @@ def _execute(notebook: Notebook, values: dict[str, Value], kernel: _Kernel) -> O
     started, target, failure = time.perf_counter(), kernel.folder / "executed.ipynb", ""
     blank = _without_outputs(notebook.node)
     nbformat.write(blank, target)
+    run_sync(kernel.start_kernel)()
+    import papermill  # while the kernel starts
+
     try:
         papermill.execute_notebook(
             blank,

@@ -11,4 +11,5 @@ if __name__ == "__main__":
 
     from ipykernel.kernelapp import launch_new_instance
 
-    launch_new_instance(log_level="CRITICAL")
+    # With no history on disk, which would keep the names of a user's files.
+    launch_new_instance([*sys.argv[1:], "--HistoryManager.hist_file=:memory:"], log_level="CRITICAL")

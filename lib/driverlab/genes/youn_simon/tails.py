@@ -62,7 +62,7 @@ def _tails(
     return result
 
 
-@compiled()
+@compiled(error_model="numpy")
 def _lattice(
     weights: np.ndarray,
     chances: np.ndarray,
@@ -77,12 +77,13 @@ def _lattice(
     """
     classes, scores = weights.shape
     steps = np.empty((classes, scores), np.int64)
-    goal = hits = 0
+    goal, hits, smallest = 0, 0, cells
     for c in range(classes):
         for k in range(scores):
             steps[c, k] = np.rint(weights[c, k] * (cells / total))
             goal += steps[c, k] * observed[c, k]
             hits += observed[c, k]
+            smallest = min(smallest, steps[c, k])
     # Rounding can part two equal sums by a step for each term. That matters while single sums weigh much.
     if 1 < hits <= FEW_HITS:
         goal -= hits
@@ -91,36 +92,40 @@ def _lattice(
     # `below` is the chance of each sum under the goal.
     below, term, grown = np.zeros(goal), np.zeros(goal), np.zeros(goal)
     below[0] = 1.0
-    smallest = steps.min()
     for c in range(classes):
-        unmutated, lightest = 1 - chances[c].sum(), steps[c].min()
+        unmutated, lightest = 1.0, goal
+        for k in range(scores):
+            unmutated -= chances[c, k]
+            lightest = min(lightest, steps[c, k])
         scale = unmutated ** sizes[c]
         for i in range(goal):
             below[i] *= scale
+        for i in range(goal - lightest):  # a larger sum has no room for another tumour
             term[i] = below[i]
         start = 0
         # The binomial theorem: add the ways with 1, 2, ... mutated tumours, until all pass the goal.
         for mutated in range(1, sizes[c] + 1):
             if start + lightest >= goal:
                 break
-            grown[start:].fill(0)
+            grown[start + lightest :].fill(0)
+            first = max(start + 1, smallest)  # no sum lies between 0 and the smallest step
+            ways = (sizes[c] - mutated + 1) / mutated / unmutated
             for k in range(scores):
-                step = steps[c, k]
-                odds = chances[c, k] / unmutated * (sizes[c] - mutated + 1) / mutated
+                step, odds = steps[c, k], chances[c, k] * ways
                 if odds > 0 and start + step < goal:
                     grown[start + step] += odds * term[start]
-                    first = max(start + 1, smallest)  # no sum lies between 0 and the smallest step
-                    _add_scaled(grown[first + step :], term[first:], odds)
+                    _add_scaled(grown, term, odds, first, step)
             start += lightest
             term, grown = grown, term
-            _add_scaled(below[start:], term[start:], 1.0)
+            _add_scaled(below, term, 1.0, start, 0)
     return max(1 - below.sum(), 1e-14)  # smaller values have lost their digits
 
 
 @compiled(fastmath=True)
-def _add_scaled(target: np.ndarray, source: np.ndarray, factor: float) -> None:
-    for i in range(len(target)):
-        target[i] += factor * source[i]
+def _add_scaled(target: np.ndarray, source: np.ndarray, factor: float, first: int, shift: int) -> None:
+    """Add the source from `first` on, moved up by `shift`. Unsigned places let the loop be vectorised."""
+    for i in range(first, len(target) - shift):
+        target[np.uint64(i + shift)] += factor * source[np.uint64(i)]
 
 
 @compiled()

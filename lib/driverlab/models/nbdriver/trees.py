@@ -69,29 +69,36 @@ def by_column(X: np.ndarray) -> Columns:
     return Columns(values, lowest, raised, heights[order], starts, flags)
 
 
-@compiled()
+@compiled(error_model="numpy")
 def grow_trees(
     trees: int, columns: Columns, y: np.ndarray, growth: Growth, rng: np.random.Generator
 ) -> list[np.ndarray]:
     """For each tree, its `NODE`s, each after its parent. `y` holds ones and zeros."""
-    return [_grow_tree(columns, y, growth, rng) for _ in range(trees)]
-
-
-@compiled(error_model="numpy")
-def _grow_tree(columns: Columns, y: np.ndarray, growth: Growth, rng: np.random.Generator) -> np.ndarray:
     # The inner functions share these arrays: passing them as arguments would cost more than the work.
     values, lowest, raised, heights, starts, flags = columns
     n_rows, n_features = values.shape
-    weights = np.full(n_rows, int(growth.extra))
-    if not growth.extra:
-        for draw in rng.random(len(weights)):
-            weights[int(draw * n_rows)] += 1
-    driver_weights = weights * y
-    rows = np.flatnonzero(weights).astype(np.uint32)
-    node_of = np.where(weights > 0, 0, -1).astype(np.int32)
-    features = np.arange(n_features).astype(np.uint32)
+    weights, driver_weights = np.empty(n_rows, np.int32), np.empty(n_rows, np.int32)
+    rows, node_of = np.empty(n_rows, np.uint32), np.empty(n_rows, np.int32)
+    features = np.empty(n_features, np.uint32)
     found, found_heights = np.empty(n_rows + 1, np.uint32), np.empty(n_rows + 1, np.float32)
-    nodes = np.empty(2 * min(n_rows, 2 ** min(growth.max_depth, 30)), NODE)
+    nodes = np.empty(2 * n_rows, NODE)
+
+    def fill_root() -> None:
+        """Draw the tree's sample. These are loops, since array operations take numba seconds to compile."""
+        for feature in range(n_features):
+            features[feature] = feature
+        for row in range(n_rows):
+            weights[row] = growth.extra
+        for _ in range(0 if growth.extra else n_rows):
+            weights[np.uint32(rng.random() * n_rows)] += 1
+        size, drivers = np.uint64(0), 0
+        for row in range(n_rows):
+            is_drawn = weights[row] > 0
+            rows[size], node_of[row] = row, is_drawn - 1
+            size += np.uint64(is_drawn)
+            driver_weights[row] = weights[row] * y[row]
+            drivers += driver_weights[row]
+        _fill(nodes[0], 0, 0, size, n_rows, drivers)
 
     def find_raised(number: int, feature: int) -> int:
         """Put the node's raised rows in `found`, and count them. For a Random Forest they are in order."""
@@ -176,19 +183,23 @@ def _grow_tree(columns: Columns, y: np.ndarray, growth: Growth, rng: np.random.G
         other_weight, other_drivers = node["weight"] - weight, node["drivers"] - drivers
         _fill(nodes[left + 1], depth, middle, node["rows"] - size, other_weight, other_drivers)
 
-    _fill(nodes[0], 0, 0, len(rows), weights.sum(), driver_weights.sum())
-    waiting, grown = [0], 1
-    while waiting:
-        number = waiting.pop()
-        node = nodes[number]
-        is_mixed = 0 < node["drivers"] < node["weight"]
-        if is_mixed and node["depth"] < growth.max_depth and node["rows"] >= 2 * growth.leaf_size:
-            choose_split(number)
-        if node["feature"] != LEAF:
-            divide(node, grown)
-            waiting.extend((grown, grown + 1))
-            grown += 2
-    return nodes[:grown].copy()
+    forest = []
+    for _ in range(trees):
+        fill_root()
+        waiting, grown = [0], 1
+        while waiting:
+            number = waiting.pop()
+            node = nodes[number]
+            is_mixed = 0 < node["drivers"] < node["weight"]
+            if is_mixed and node["depth"] < growth.max_depth and node["rows"] >= 2 * growth.leaf_size:
+                choose_split(number)
+            if node["feature"] != LEAF:
+                divide(node, grown)
+                waiting.append(grown)
+                waiting.append(grown + 1)
+                grown += 2
+        forest.append(nodes[:grown].copy())
+    return forest
 
 
 @compiled(error_model="numpy")

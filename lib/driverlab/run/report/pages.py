@@ -61,6 +61,7 @@ class _Report:
         self.settings: dict[str, object] = {"date": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC", "seed": 0}
         for notebook, values in jobs:
             self.settings |= values | {name: path.name for name, path in notebook.input_paths(values).items()}
+        self.checksums = {name: manifest()[name].sha256 for name in needs_of(self.notebooks)}
         docs = [path.relative_to(DOCS).as_posix() for path in sorted(DOCS.rglob("*.md"))]
         self.manual = {f"docs/{name}": f"manual/{name.removesuffix('.md')}.html" for name in docs}
         self.pages = self.manual | notebook_pages
@@ -91,7 +92,7 @@ class _Report:
                 headings=renderer.headings,
                 simulated=simulated,
                 settings=self.settings,
-                checksums={} if simulated else manifest().sha256[needs_of(self.notebooks)].to_dict(),
+                checksums={} if simulated else self.checksums,
                 **values,
             )
         )
