@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 from scipy.spatial.distance import cdist
 from scipy.special import factorial
 
@@ -62,8 +62,9 @@ def squared_distances(queries: np.ndarray, points: np.ndarray, bandwidth: float)
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct rows, and which of them each row is. Narrow windows and resamples repeat many."""
-    as_bytes = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
-    which, _ = pd.factorize(as_bytes.astype(object))
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(rows))]
+    as_bytes = pa.Array.from_buffers(pa.binary(rows.itemsize * rows.shape[1]), len(rows), buffers)
+    which = as_bytes.dictionary_encode().indices.to_numpy()
     _, first = np.unique(which, return_index=True)
     return rows[first], which
 

@@ -1,6 +1,7 @@
 """The two classifiers of Feizi et al. (2022), each in a pipeline that imputes and scales inside the fold."""
 
 import math
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -24,7 +25,7 @@ from driverlab.models.mice import ChainedImputer
 INNER_FOLDS = 3  # for the Lasso's penalty and the SVM's logistic curve; more would only add fits
 BLOCK_ROWS = 6000  # up to here, the exact SVM needs under 300 MB for its kernel
 SCORED_AT_ONCE = 1000  # rows; it bounds the memory of their kernel
-CACHED_ROWS = 128  # so many rows of a kernel stay in the processor's cache
+TILE = 250  # so many rows and columns of a kernel stay in the processor's cache
 SENSITIVITY = 0.8  # the paper's rule for a threshold
 
 
@@ -109,14 +110,18 @@ class BlockSVC(_MarginClassifier):
 
 def _radial_kernel(a: np.ndarray, b: np.ndarray, gamma: float) -> np.ndarray:
     """exp(-gamma·|a - b|²) for each pair of rows, from one matrix product: 2a·b - |a|² - |b|²."""
+    is_symmetric = a is b
     centre = b.mean(axis=0)  # far from 0, those three terms would cancel and lose their digits
     a, b = np.sqrt(gamma) * (a - centre), np.sqrt(gamma) * (b - centre)
     left = np.column_stack([2 * a, -(a**2).sum(axis=1), -np.ones(len(a))])
     right = np.column_stack([b, np.ones(len(b)), (b**2).sum(axis=1)])
     # 32 bits would be quicker, but their rounding differs between machines and moves the solver's result.
     kernel = np.empty((len(a), len(b)))
-    for rows in gen_batches(len(a), CACHED_ROWS):
-        np.exp(left[rows] @ right.T, out=kernel[rows])
+    for rows, columns in product(gen_batches(len(a), TILE), gen_batches(len(b), TILE)):
+        if is_symmetric and columns.start < rows.start:
+            kernel[rows, columns] = kernel[columns, rows].T
+        else:
+            np.exp(left[rows] @ right[columns].T, out=kernel[rows, columns])
     return kernel
 
 

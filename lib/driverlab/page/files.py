@@ -1,4 +1,7 @@
-"""Figures as a light image for the notebook and as files for a journal, and who writes the files."""
+"""Figures as a light image for the notebook and as files for a journal, and who writes the files.
+
+Each canvas is called directly, since `savefig` would draw the figure twice.
+"""
 
 import io
 from collections.abc import Callable
@@ -49,7 +52,7 @@ def rasterise(figure: Figure) -> Image.Image:
     """The figure at print resolution. Its layout, which is slow to find, is then kept for the PDF."""
     figure.set_dpi(PRINT_DPI)
     canvas = FigureCanvasAgg(figure)
-    canvas.draw()  # `savefig` would draw it twice
+    canvas.draw()
     figure.set_layout_engine("none")
     return Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB")
 
@@ -66,4 +69,6 @@ def save_png(raster: Image.Image, path: Path) -> None:
 
 
 def save_pdf(figure: Figure, path: Path) -> None:
-    figure.savefig(path, metadata={"CreationDate": None})
+    from matplotlib.backends.backend_pdf import FigureCanvasPdf  # slow to import, and may be another's job
+
+    FigureCanvasPdf(figure).print_pdf(path, metadata={"CreationDate": None})

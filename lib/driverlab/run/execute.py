@@ -28,6 +28,8 @@ logging.getLogger("papermill").setLevel(logging.CRITICAL)
 # Cores go to `run_pieces`. Threaded sums would make the last digits depend on their number.
 _SETTINGS = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _SETTINGS["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
+# glibc would hand each large array back to the system, and pay for fresh pages with the next one.
+_SETTINGS |= {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
 # In a notebook, these are faults of the input or the disk. Each gets one line, and no report.
 _REFUSALS = {error.__name__: error for error in [*errors.REFUSALS, errors.HostUnreachable, PermissionError]}
 

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 from nbformat import NotebookNode
-from papermill.translators import PythonTranslator
 
 # The folders of an absolute path, or of one from ~. A colour code of a traceback may come just before it.
 _FOLDERS = re.compile(r"""(?:(?<![\w:/<.)\]])|(?<=\dm))(?:~|[A-Z]:)?[/\\](?:[^/\\\n'":]+[/\\])+""")
@@ -16,6 +15,8 @@ def without_folders(text: str) -> str:
 
 def remove_folders(executed: NotebookNode, inputs: dict[str, Path]) -> None:
     """Shorten the paths that papermill records, and those in warnings and tracebacks."""
+    from papermill.translators import PythonTranslator  # slow to import, so not before the kernel starts
+
     record = executed.metadata.get("papermill", {})
     record.update(input_path=None, output_path=None)
     record.get("parameters", {}).update({name: path.name for name, path in inputs.items()})
