@@ -26,11 +26,13 @@ install() {
   index=${PIP_INDEX_URL:-$("$bin/python" -m pip config get global.index-url 2>/dev/null || true)}
   if [ -n "$index" ]; then export UV_DEFAULT_INDEX=${UV_DEFAULT_INDEX:-$index}; fi # uv ignores pip's settings
   (cd "$root" && "$bin/uv" pip install --quiet --python "$bin/python" --constraint requirements.lock --editable "$1")
-  # uv compiles nothing, which is fine unless Python may not keep what it compiles on import.
-  if [ -n "${PYTHONDONTWRITEBYTECODE:-}" ]; then
-    unused='/site-packages/.*(tests|_vendored|jedi|debugpy)/'
-    "$bin/python" -W ignore -m compileall -qq -j 0 -x "$unused" "$root/.venv/lib" "$root/lib" || true
-  fi
+}
+
+# uv compiles no bytecode, and compiling all of it is slow. Importing compiles what is used, here on two cores.
+compile_imports() {
+  "$bin/python" -c 'import scipy.stats, numba, sklearn.linear_model' &
+  "$bin/python" -c 'import pandas, matplotlib.pyplot, ipykernel.kernelapp, papermill'
+  wait
 }
 
 # What only some commands need is installed when one of them first runs.
@@ -46,6 +48,7 @@ if [ -n "$active" ] && ! [ "$active" -ef "$root/.venv" ] && [ -x "$active/bin/dr
   export PYTHONPATH=$root/lib${PYTHONPATH:+:$PYTHONPATH} # this checkout's code, whichever copy is installed
 else
   bin=$root/.venv/bin
+  unset PYTHONDONTWRITEBYTECODE # or each command would compile its packages anew
   # A stamp is written last, so an interrupted install, a new lock or a moved checkout installs again.
   wanted="$root $(cat "$root/requirements.lock" "$root/pyproject.toml" | cksum)"
   stamp=$(cat "$root/.venv/installed" 2>/dev/null || true)
@@ -53,6 +56,7 @@ else
     echo "Setting up .venv." >&2
     make_venv
     install .
+    compile_imports
     echo "$wanted" > "$root/.venv/installed"
   fi
   if [ -n "$extra" ] && ! [ -e "$root/.venv/installed-$extra" ]; then

@@ -66,6 +66,7 @@ def site_numbers(chrom: pd.Series, pos: pd.Series) -> np.ndarray:
 
 
 @remembered
+@stored
 def _intervals(build: str, introns: bool) -> tuple[np.ndarray, np.ndarray, pd.Series]:
     """Sorted first sites, each with the last site and gene of the furthest-reaching interval so far."""
     table = gene_spans(build) if introns else known_exons(build)
