@@ -7,42 +7,74 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from cohort import SHEET_ROWS, VCFS, write_vcfs, write_workbook
 from timing import timed
 
 from driverlab.datasets.tumours import tcga_calls
 
 RELEASE = "76277bb"
 CHECKOUT = Path(__file__).parents[1]
-SCORE = "import driverlab as d; c = d.read_cohort('../calls.tsv'); [d.score_variants(c) for _ in range(5)]"
+TIMED_CALL = """
+import time
+import driverlab
+cohort = driverlab.read_cohort("../calls.tsv")
+start = time.perf_counter()
+driverlab.{}
+print(time.perf_counter() - start)
+"""
+
+
+def command(*arguments: str) -> Callable[[Path], float]:
+    """The seconds that `run_all.sh` takes with these arguments, in a clone."""
+    return lambda clone: timed(partial(_run_all, clone, *arguments))[1]
+
+
+def call(code: str) -> Callable[[Path], float]:
+    """The seconds of a function's first call, in a new process that has read the cohort."""
+    return lambda clone: float(_run_all(clone, "exec", "python", "-c", TIMED_CALL.format(code)))
+
+
 # In the order of a new user's day, so that each finds the caches that those before it left.
 WAITS = {
-    "set-up": ["exec", "true"],
-    "cohort, the first time": ["cohort", "../calls.tsv"],
-    "cohort": ["cohort", "../calls.tsv"],
-    "read and score five times": ["exec", "python", "-c", SCORE],
-    "quick run": ["--profile", "quick"],
-    "default run": ["--check"],
-    "tests": ["test"],
+    "set-up": command("exec", "true"),
+    "cohort, the first time": command("cohort", "../calls.tsv"),
+    "cohort": command("cohort", "../calls.tsv"),
+    "score_variants": call("score_variants(cohort)"),
+    "VCFs": call("read_cohort('../vcfs')"),
+    "xlsx": call("read_cohort('../calls.xlsx')"),
+    "quick run, the first time": command("--profile", "quick"),
+    "quick run": command("--profile", "quick"),
+    "default run": command(),
+    "tests": command("test"),
 }
 
 
 def main(wanted: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        tcga_calls("LGG").to_csv(Path(scratch) / "calls.tsv", sep="\t", index=False)
-        clones = {commit: Path(scratch) / commit for commit in ("HEAD", RELEASE)}
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        _write_inputs(scratch)
+        clones = {commit: scratch / commit for commit in ("HEAD", RELEASE)}
         for commit, clone in clones.items():
             subprocess.run(["git", "clone", "--quiet", CHECKOUT, clone], check=True)
             subprocess.run(["git", "checkout", "--quiet", commit], cwd=clone, check=True)
-        for name, arguments in WAITS.items():
+        for name, wait in WAITS.items():
             if name == "set-up" or not wanted or any(word in name for word in wanted):
-                ours, release = (timed(partial(_run_all, clone, arguments))[1] for clone in clones.values())
-                print(f"{name}: {ours:.1f} s against {release:.1f} s, {release / ours:.1f}x", flush=True)
+                ours, release = map(wait, clones.values())
+                print(f"{name}: {ours:.3g} s against {release:.3g} s, {release / ours:.1f}x", flush=True)
 
 
-def _run_all(clone: Path, arguments: list[str]) -> None:
+def _write_inputs(folder: Path) -> None:
+    tcga_calls("LGG").to_csv(folder / "calls.tsv", sep="\t", index=False)
+    write_workbook(folder / "calls.xlsx", SHEET_ROWS)
+    (folder / "vcfs").mkdir()
+    write_vcfs(folder / "vcfs", VCFS)
+
+
+def _run_all(clone: Path, *arguments: str) -> str:
     ours = ("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH")
     environment = {name: value for name, value in os.environ.items() if name not in ours}
     environment |= {
@@ -50,9 +82,7 @@ def _run_all(clone: Path, arguments: list[str]) -> None:
         "UV_CACHE_DIR": str(clone / "uv"),
         "PIP_NO_CACHE_DIR": "1",
     }
-    subprocess.run(
-        ["./run_all.sh", *arguments], cwd=clone, env=environment, check=True, stdout=subprocess.DEVNULL
-    )
+    return subprocess.check_output(["./run_all.sh", *arguments], cwd=clone, env=environment, text=True)
 
 
 if __name__ == "__main__":
