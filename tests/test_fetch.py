@@ -93,13 +93,15 @@ def test_a_file_damaged_in_the_cache_is_fetched_again(server):
     assert fetching.fetch("set/a").read_bytes() == CONTENT
 
 
-def test_simultaneous_loads_all_get_the_whole_table(server, tmp_path):
-    counts = in_library(cached_table, lambda: pd.read_csv(fetching.fetch("set/a"), sep="\t"))
+def test_simultaneous_downloads_all_get_the_whole_file(server, tmp_path):
+    def counts():
+        return pd.read_csv(fetching.fetch("set/a"), sep="\t")
+
     with ThreadPoolExecutor(6) as pool:
         totals = list(pool.map(lambda _: counts()["count"].sum(), range(6)))
     assert totals == [40_000] * 6
     assert len(server.requests) > 1, "the downloads did not overlap"
-    assert sorted(path.suffix for path in cached_files(tmp_path)) == [".parquet", ".tsv"]
+    assert sorted(path.suffix for path in cached_files(tmp_path)) == [".tsv"]
 
 
 @pytest.mark.parametrize("fault", ["busy once", "cut once"])
@@ -142,9 +144,23 @@ def test_a_host_that_does_not_listen_is_unreachable(server, monkeypatch):
 def test_a_truncated_table_in_the_cache_heals(server, tmp_path, keeping, length):
     table = in_library(keeping, lambda: pd.DataFrame({"count": [1, 2]}))
     table()
-    (path,) = cached_files(tmp_path)
+    (path,) = (path for path in cached_files(tmp_path) if path.suffix != ".lock")
     path.write_bytes(path.read_bytes()[:length])
     assert table()["count"].tolist() == [1, 2]
+
+
+def test_what_several_want_at_once_is_computed_once(server):
+    calls = []
+
+    def slow():
+        calls.append(1)
+        time.sleep(0.2)
+        return 7
+
+    load = in_library(stored, slow)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda _: load(), range(4))) == [7] * 4
+    assert len(calls) == 1
 
 
 @pytest.mark.parametrize("spelling", [str, Path.as_uri])

@@ -299,3 +299,10 @@ def test_what_counts_as_moved(old, new, moved):
 def test_help_imports_nothing_heavy():
     code = "import sys, driverlab.run.cli; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_kernel_keeps_no_history_of_its_cells(write_notebook, out, tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    write_notebook("01_first", "assert str(get_ipython().history_manager.hist_file) == ':memory:'")
+    assert run(out) == 0
+    assert not list(tmp_path.rglob("*.sqlite"))

@@ -11,6 +11,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import pandas as pd
 from filelock import FileLock
+from pyarrow import large_string, parquet
 
 from driverlab.errors import InputError
 from driverlab.paths import cache_folder, library_digest, replacing, versions
@@ -71,8 +72,8 @@ def cached_table(loader: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]
 
 
 def _read_table(path: Path) -> pd.DataFrame:
-    with pd.option_context("mode.string_storage", "pyarrow"):  # no Python object for each cell
-        return pd.read_parquet(path)
+    """Like `pandas.read_parquet`, which would turn Arrow's text into a Python object for each cell."""
+    return parquet.read_table(path).to_pandas(types_mapper={large_string(): pd.StringDtype("pyarrow")}.get)
 
 
 def stored(compute: Callable[P, T]) -> Callable[P, T]:

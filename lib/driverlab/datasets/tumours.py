@@ -61,7 +61,7 @@ ONCOTREE_CODES = {
 def tidy_calls(maf: pd.DataFrame) -> pd.DataFrame:
     """A MAF's core columns under their short names: what all built-in tables of calls share."""
     calls = maf[[column for column in CALL_COLUMNS if column in maf]].rename(columns=CALL_COLUMNS)
-    text = {column: "string" for column in calls if column != "pos"}
+    text = {column: "string[pyarrow]" for column in calls if column != "pos"}
     return calls.astype({**text, "pos": float}).astype({"pos": "Int64"})
 
 

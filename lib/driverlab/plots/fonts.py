@@ -9,15 +9,17 @@ from pathlib import Path
 
 import matplotlib as mpl
 from matplotlib.font_manager import FontEntry, fontManager
+from matplotlib.ft2font import FT2Font
 
 from driverlab.paths import cache_folder, replacing
 
 WHOLE, LATIN = "DejaVu Sans", "DejaVu Sans Latin"
-CHARACTERS = "".join(map(chr, range(32, 127))) + "−–×·±≤≥’"
+CHARACTERS = "".join(map(chr, range(32, 127))) + "−–×·±≤≥∞₀₁’“”…"
 FACES = [
     ("DejaVuSans.ttf", "normal", 400),
     ("DejaVuSans-Oblique.ttf", "oblique", 400),
     ("DejaVuSans-Bold.ttf", "normal", 700),
+    ("DejaVuSans-BoldOblique.ttf", "oblique", 700),
 ]
 
 
@@ -26,7 +28,9 @@ def font_families() -> list[str]:
     """Make the small copies known to matplotlib, and name the fonts in the order to try them."""
     for name, style, weight in FACES:
         small = cache_folder() / "fonts" / mpl.__version__ / name
-        if not small.exists():
+        try:
+            FT2Font(str(small))
+        except (OSError, RuntimeError):  # missing or damaged
             _write_latin(Path(mpl.get_data_path()) / "fonts" / "ttf" / name, small)
         fontManager.ttflist.append(
             FontEntry(str(small), name=LATIN, style=style, weight=weight, size="scalable")
