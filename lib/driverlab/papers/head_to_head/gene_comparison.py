@@ -78,10 +78,12 @@ class Trial:
         signals, table = self._full_test(screened)
         plain_counts, _, _ = count_signals(screened, self.covariates.iloc[:, :0])
         no_silent = replace(catalogue, calls=catalogue.calls[catalogue.calls.effect != SILENT])
+        has_hypermutated = len(catalogue.hypermutated) > 0
+        unfiltered = self.p_values(catalogue, ["hypermutation filter"]) if has_hypermutated else table[OURS]
         ablations = {
             "no silent calls": self.p_values(no_silent),
             "no covariates": combine(plain_counts.assign(p_clustering=signals.p_clustering)),
-            "no hypermutation filter": self.p_values(catalogue, ["hypermutation filter"]),
+            "no hypermutation filter": unfiltered,
             "no artefact guards": self.p_values(catalogue, ["artefact guards"]),
             "no clustering": combine(signals.assign(p_clustering=1.0)),
             "no truncating test": with_clustering(signals.p_burden, signals.p_clustering),
