@@ -203,6 +203,16 @@ def test_conclusions_on_browns_set_follow_their_tables(lead, outcome):
         assert trial(tables).outcome == outcome
 
 
+def test_twenty_shuffles_seldom_show_a_difference_that_many_would_not():
+    # One lead in twenty is below 0, so the true 95% range includes 0.
+    outcomes = []
+    for leads in np.random.default_rng(0).normal(1.645, 1, (100, 20)):
+        runs = pd.DataFrame({"true labels": leads, "shuffled within genes": 0.0}).rename_axis("run")
+        runs = runs.melt(var_name="contrast", value_name="distance", ignore_index=False).reset_index()
+        outcomes.append(conclusions.neighbourhoods_differ({"fair_distances": runs.assign(window=10)}).outcome)
+    assert outcomes.count("survives") < 25  # the draws' own percentiles would give about 50
+
+
 @pytest.mark.real
 def test_the_real_sets_are_aligned_and_on_the_forward_strand():
     brown, train, test = (

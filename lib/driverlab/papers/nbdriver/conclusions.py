@@ -9,7 +9,7 @@ from driverlab.papers.nbdriver.windows import interval_margin
 from driverlab.plots.scores import GENE_ONLY
 
 NEGLIGIBLE_AUC = 0.05  # a lead this small would not change which tool anyone uses
-FEWEST_SHUFFLES = 20  # fewer have no 95% range
+FEWEST_SHUFFLES = 20  # fewer say too little of the spread
 _LEAD_RULE = f"The lead's 95% interval must be above 0, and fails if it is all under {NEGLIGIBLE_AUC}"
 _ON_TEST_SET = "Within genes of the test set, less its protein changes that are in training"
 
@@ -25,13 +25,16 @@ def neighbourhoods_differ(tables: Tables) -> FairTest:
     runs = tables["fair_distances"]
     widest = runs[runs.window == runs.window.max()].pivot(index="run", columns="contrast", values="distance")
     true, shuffled = widest["true labels"], widest["shuffled within genes"]
-    low, high = (true - shuffled).quantile([0.025, 0.975])
+    leads = true - shuffled
+    # A prediction interval: the percentiles of 20 draws would hold only about 86% of further ones.
+    margin = interval_margin(leads.std() * np.sqrt(1 + 1 / len(leads)), len(leads))
+    low, high = leads.mean() - margin, leads.mean() + margin
     return FairTest(
         outcome_of(low, high) if len(widest) >= FEWEST_SHUFFLES else "not run",
         figure=f"Jensen–Shannon distance {true.median():.2f} on held-out codons, "
         f"a lead of {low:+.3f} to {high:+.3f}",
         control=f"{shuffled.median():.2f} with labels shuffled within genes, so that much is the gene",
-        rule=f"The lead must be above 0 in the middle 95% of {FEWEST_SHUFFLES} or more splits and shuffles",
+        rule=f"Over {FEWEST_SHUFFLES} or more splits and shuffles, the 95% range of the lead must be above 0",
     )
 
 
