@@ -30,8 +30,8 @@ install() {
 
 # uv compiles no bytecode, and compiling all of it is slow. Importing compiles what is used, here on two cores.
 compile_imports() {
-  "$bin/python" -c 'import scipy.stats, numba, sklearn.linear_model' &
-  "$bin/python" -c 'import pandas, matplotlib.pyplot, ipykernel.kernelapp, papermill'
+  "$bin/python" -P -c 'import scipy.stats, numba, sklearn.linear_model' &
+  "$bin/python" -P -c 'import pandas, matplotlib.pyplot, ipykernel.kernelapp, papermill'
   wait
 }
 

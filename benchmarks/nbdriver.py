@@ -12,7 +12,7 @@ from timing import Timing, timed
 
 from driverlab import KDEClassifier, best_bandwidth
 from driverlab.datasets import nbdriver
-from driverlab.evaluation import bootstrap_weights, call_intervals, stratified_folds
+from driverlab.evaluation import auc, bootstrap_weights, call_intervals, stratified_folds
 from driverlab.features.context import ContextEncoder, Encoding
 from driverlab.models.kde import BANDWIDTHS
 from driverlab.models.nbdriver.forests import ExtraTreesRanker, ForestGrid, TunedForest
@@ -129,3 +129,13 @@ def bench_bootstrap_intervals() -> Timing:
     return Timing(
         "Martelotto bootstrap intervals, all tools", ours_s, baseline_s * calls.shape[1] / len(tools)
     )
+
+
+def bench_auc() -> Timing:
+    """A fold of Brown's size. The notebooks ask for a few thousand of these."""
+    rng = np.random.default_rng(0)
+    labels, scores = rng.random(500) < 0.2, rng.random(500).round(2)
+    ours, ours_s = timed(lambda: auc(labels, scores), repeats=20)
+    theirs, baseline_s = timed(lambda: metrics.roc_auc_score(labels, scores), repeats=20)
+    assert np.isclose(ours, theirs)
+    return Timing("The AUC of 500 scores", ours_s, baseline_s)

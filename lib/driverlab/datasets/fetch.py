@@ -33,7 +33,10 @@ def manifest() -> dict[str, DataFile]:
     """The data files by name. It is read without pandas, which a command would otherwise wait for."""
     with open(DATA / "manifest.tsv", encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    return {row.pop("name"): DataFile(**row | {"bytes": int(row["bytes"])}) for row in rows}
+    return {
+        row["name"]: DataFile(row["path"], row["sha256"], int(row["bytes"]), row["terms"], row["contents"])
+        for row in rows
+    }
 
 
 def names_matching(*patterns: str) -> list[str]:
