@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from driverlab.errors import InputError
 from driverlab.evaluation.calls import as_binary, call_metrics, metrics_of_counts
-from driverlab.evaluation.ranking import auc, gene_aucs, within_gene_auc
+from driverlab.evaluation.ranking import auc, gene_aucs, weighted_auc, within_gene_auc
 
 
 def bootstrap_weights(rows: int, draws: int = 1000, random_state: int = 0) -> np.ndarray:
@@ -34,16 +34,6 @@ def call_intervals(
     return _with_interval(values, np.stack(list(drawn.values()), axis=2).reshape(draws, -1), "value")
 
 
-def _weighted_auc(weights: np.ndarray, y: np.ndarray, score: np.ndarray) -> np.ndarray:
-    passengers = np.flatnonzero(y == 0)[np.argsort(score[y == 0])]
-    below = np.pad(weights[:, passengers].cumsum(axis=1), ((0, 0), (1, 0)))
-    rank = partial(np.searchsorted, score[passengers], score[y == 1])
-    beaten = (below[:, rank(side="left")] + below[:, rank(side="right")]) / 2
-    drivers = weights[:, y == 1]
-    with np.errstate(invalid="ignore"):
-        return (drivers * beaten).sum(axis=1) / (drivers.sum(axis=1) * below[:, -1])
-
-
 def auc_draws(
     labels: ArrayLike,
     scores: pd.DataFrame,
@@ -65,7 +55,7 @@ def auc_draws(
     total, counted = np.zeros((2, draws, values.shape[1]))
     for rows in strata:
         taken = weights[:, rows]
-        aucs = np.column_stack([_weighted_auc(taken, y[rows], score) for score in values[rows].T])
+        aucs = np.column_stack([weighted_auc(taken, y[rows], score) for score in values[rows].T])
         total += rows.sum() * np.nan_to_num(aucs)
         counted += rows.sum() * ~np.isnan(aucs)  # a draw may miss one of a gene's classes
     return pd.DataFrame(total, columns=scores.columns) / counted

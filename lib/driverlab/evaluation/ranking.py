@@ -1,9 +1,22 @@
 """How well scores rank drivers above passengers: the AUC, by fold and within genes."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import mannwhitneyu
+
+
+def weighted_auc(weights: np.ndarray, y: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """The AUC for each row of `weights`, which counts how often each mutation was drawn."""
+    passengers = np.flatnonzero(y == 0)[np.argsort(score[y == 0])]
+    below = np.pad(weights[:, passengers].cumsum(axis=1), ((0, 0), (1, 0)))
+    rank = partial(np.searchsorted, score[passengers], score[y == 1])
+    beaten = (below[:, rank(side="left")] + below[:, rank(side="right")]) / 2
+    drivers = weights[:, y == 1]
+    with np.errstate(invalid="ignore"):
+        return (drivers * beaten).sum(axis=1) / (drivers.sum(axis=1) * below[:, -1])
 
 
 def auc(labels: ArrayLike, scores: ArrayLike) -> float:
@@ -11,10 +24,8 @@ def auc(labels: ArrayLike, scores: ArrayLike) -> float:
     is_driver = np.asarray(labels) == 1
     if is_driver.all() or not is_driver.any():
         return np.nan
-    values = np.asarray_chkfinite(scores, float)
-    drivers, passengers = values[is_driver], np.sort(values[~is_driver])
-    below, up_to = (np.searchsorted(passengers, drivers, side) for side in ("left", "right"))
-    return float((below + up_to).sum() / (2 * len(drivers) * len(passengers)))
+    each_once = np.ones((1, len(is_driver)))
+    return weighted_auc(each_once, is_driver, np.asarray_chkfinite(scores, float)).item()
 
 
 def fold_aucs(held_out: pd.DataFrame) -> pd.Series:

@@ -114,7 +114,7 @@ def _taylor_log_sums(
     nearest: np.ndarray,
     counts: np.ndarray,
     rates: np.ndarray,
-    largest_rate: float,
+    largest_rate: float,  # given, since `max` is slow to compile
     centres: np.ndarray,
     series: np.ndarray,
 ) -> np.ndarray:
